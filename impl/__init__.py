@@ -1,0 +1,1 @@
+"""The fast versions of the spec: packed bits, solvers and array kernels."""

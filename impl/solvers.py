@@ -1,0 +1,177 @@
+"""Close the gap on a reduced covering problem with existing solvers.
+
+Core-guided MaxSAT (RC2) and branch and cut (HiGHS) each beat the other a hundredfold on some
+problems, so they race, a thread each, and share their bounds.
+"""
+
+import math
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Collection
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from pysat.examples.rc2 import RC2
+from pysat.formula import WCNF
+from pysat.solvers import Minicard
+
+from exactcert.impl.deadline import Deadline
+from exactcert.impl.error_sets import indices, offsets_of
+
+HEAD_START_PROPAGATIONS = 50_000
+"""The work that RC2 may do alone: about what it costs to start HiGHS."""
+
+GRACE_SECONDS = 1.0
+WITNESS_CONFLICTS = 2_000
+POLL_SECONDS = 0.05
+DUAL_TOLERANCE = 1e-5
+"""Ten times HiGHS's `mip_feasibility_tolerance`, taken off its bound before rounding up."""
+
+Report = Callable[[int, int], None]
+"""Told the lower and the upper bound from time to time."""
+
+
+class Bounds:
+    """The best cover and the best lower bound so far. Both solvers' threads write here."""
+
+    def __init__(self, cover: list[int], lower: int) -> None:
+        self.cover, self.lower = cover, 0
+        self.finished = threading.Event()
+        self._lock = threading.Lock()
+        self.improve(lower=lower)
+
+    def improve(self, cover: list[int] | None = None, lower: int = 0) -> None:
+        with self._lock:
+            if self.finished.is_set():
+                return
+            if cover is not None and len(cover) < len(self.cover):
+                self.cover = cover
+            self.lower = max(self.lower, lower)
+            if self.lower >= len(self.cover):
+                self.finished.set()
+
+
+def close_gap(
+    sets: Collection[list[int]], bounds: Bounds, deadline: Deadline, report: Report
+) -> None:
+    """Improve `bounds` until they meet or time runs out."""
+    if bounds.finished.is_set() or deadline.expired:
+        return
+    cores = _CoreSearch(sets, bounds)
+    bounds.improve(cores.cover(HEAD_START_PROPAGATIONS))
+    if bounds.finished.is_set():
+        return
+
+    def finish_cores() -> None:
+        cover = cores.cover()
+        # Prefer the cover from HiGHS, so that the answer does not depend on who was quicker.
+        bounds.finished.wait(min(GRACE_SECONDS, deadline.seconds_left / 2))
+        bounds.improve(cover)
+
+    pool = ThreadPoolExecutor(max_workers=2)
+    racers = [pool.submit(finish_cores), pool.submit(_branch_and_cut, sets, bounds, deadline)]
+    try:
+        while not (bounds.finished.wait(POLL_SECONDS) or deadline.expired):
+            for racer in racers:
+                if racer.done():
+                    racer.result()
+            report(bounds.lower, len(bounds.cover))
+    finally:
+        bounds.finished.set()
+        cores.interrupt()
+        pool.shutdown(wait=False)
+
+
+class _OutOfBudget(Exception):
+    """The SAT solver stopped without an answer."""
+
+
+class _CoreSearch(RC2):  # type: ignore[misc]
+    """RC2 that reports each lower bound, and can be paused. Point p is variable p + 1."""
+
+    def __init__(self, sets: Collection[list[int]], bounds: Bounds) -> None:
+        self.bounds = bounds
+        self.variables = {point + 1 for points in sets for point in points}
+        formula = WCNF()
+        formula.hard = [[point + 1 for point in points] for points in sets]
+        formula.nv = max(self.variables)
+        for variable in sorted(self.variables):
+            formula.append([-variable], weight=1)
+        # MiniSat, unlike Glucose, looks for an interrupt at every decision.
+        super().__init__(formula, solver="minisat22")
+
+    def cover(self, propagations: int = -1) -> list[int] | None:
+        """A smallest cover, or None if stopped first. Another call carries on from there."""
+        self.oracle.prop_budget(propagations)
+        try:
+            model = self.compute(expect_interrupt=True)
+        except _OutOfBudget:
+            return None
+        return None if model is None else [v - 1 for v in model if v in self.variables]
+
+    def get_core(self) -> None:
+        # Once stopped, RC2 would count its previous core again and overstate the bound.
+        if self.oracle.get_status() is None or self.bounds.finished.is_set():
+            raise _OutOfBudget
+        super().get_core()
+
+    def process_core(self) -> None:
+        super().process_core()
+        self.bounds.improve(lower=self.cost)
+
+
+def _branch_and_cut(sets: Collection[list[int]], bounds: Bounds, deadline: Deadline) -> None:
+    import highspy  # Slow to load, and most problems never get this far.
+
+    points, columns = np.unique(indices(chain(*sets)), return_inverse=True)
+    starts = offsets_of(indices(map(len, sets)))[:-1]
+    width, rows = len(points), len(starts)
+    highs: Any = highspy.Highs()  # type: ignore[no-untyped-call]
+    highs.silent()
+    highs.setOptionValue("mip_rel_gap", 0.0)
+    highs.setOptionValue("time_limit", deadline.seconds_left)
+    highs.addVars(width, np.zeros(width), np.ones(width))
+    highs.changeColsCost(width, np.arange(width), np.ones(width))
+    highs.changeColsIntegrality(width, np.arange(width), np.ones(width, dtype=np.uint8))
+    at_least_one = np.ones(rows), np.full(rows, np.inf)
+    highs.addRows(rows, *at_least_one, len(columns), starts, columns, np.ones(len(columns)))
+
+    def take_cover(values: list[float]) -> None:
+        chosen = np.asarray(values) > 0.5
+        if np.logical_or.reduceat(chosen[columns], starts).all():
+            bounds.improve(points[chosen].tolist())
+
+    def take_bound(dual_bound: float) -> None:
+        if math.isfinite(dual_bound):
+            bounds.improve(lower=math.ceil(dual_bound - DUAL_TOLERANCE))
+
+    def poll(event: Any) -> None:
+        take_bound(event.data_out.mip_dual_bound)
+        event.interrupt(bounds.finished.is_set())
+
+    highs.cbMipImprovingSolution.subscribe(lambda event: take_cover(event.data_out.mip_solution))
+    highs.cbMipInterrupt.subscribe(poll)
+    highs.run()
+    if highs.getModelStatus() == highspy.HighsModelStatus.kOptimal:
+        take_cover(highs.getSolution().col_value)
+        take_bound(highs.getInfo().mip_dual_bound)
+
+
+def tight_packing(sets: dict[int, list[int]], cover: list[int]) -> list[int] | None:
+    """Disjoint sets, one for each point of the cover, if a short SAT search finds them."""
+    chosen = set(cover)
+    sets_at: defaultdict[int, list[int]] = defaultdict(list)
+    for row, points in sets.items():
+        if len(chosen.intersection(points)) == 1:
+            for point in points:
+                sets_at[point].append(row + 1)
+    with Minicard(bootstrap_with=[sets_at[point] for point in cover]) as solver:
+        for variables in sets_at.values():
+            solver.add_atmost(variables, 1)
+        solver.conf_budget(WITNESS_CONFLICTS)
+        if not solver.solve_limited():
+            return None
+        model = set(solver.get_model())
+    return [min(model.intersection(sets_at[point])) - 1 for point in cover]

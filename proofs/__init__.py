@@ -1,0 +1,1 @@
+"""Obligations that hold for all parameter values, generated from the spec itself."""

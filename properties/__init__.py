@@ -1,0 +1,1 @@
+"""Each theorem as a property of the spec, and each fast routine against its definition."""

@@ -1,0 +1,1 @@
+"""Frozen data: all that the spec and the fast code share."""

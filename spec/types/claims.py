@@ -1,0 +1,42 @@
+"""The form in which `properties/` and `proofs/` hand their checks to the ledger."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+Evidence = Literal["proved", "exhaustive", "sampled", "imported"]
+Profile = Literal["quick", "thorough"]
+
+Replacements = Mapping[str, object]
+"""Parts of a check to swap out, by the name of the keyword argument that holds each."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    """How to run a check."""
+
+    profile: Profile = "quick"
+    seed: int = 0
+    shrink: bool = True
+    replay: str | None = None
+    """Try only the case that an earlier failure encoded."""
+
+
+@dataclass(frozen=True)
+class Failure:
+    counterexample: str
+    reason: str
+    replay: str | None = None
+
+
+@dataclass(frozen=True)
+class Check:
+    """Evidence for a claim. The one check that names a `source` declares the claim."""
+
+    claim: str
+    source: str | None
+    statement: str
+    evidence: Evidence
+    run: Callable[[Trial, Replacements], Failure | None]
+    broken: Mapping[str, Replacements]
+    """Deliberate mistakes, by description. The check must reject each one."""

@@ -1,0 +1,6 @@
+"""Is a model exact, which examples would prove it, and what does a test set miss?"""
+
+import lazy_loader
+
+# The public names are listed in __init__.pyi, and each loads on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,14 @@
+from .api.certificates import certify as certify
+from .api.claims import ClaimResult as ClaimResult
+from .api.claims import Ledger as Ledger
+from .api.claims import check as check
+from .api.claims import list_claims as list_claims
+from .api.sources import read_source as read_source
+from .api.survival import Survival as Survival
+from .api.survival import expected_survivors as expected_survivors
+from .api.survival import survive as survive
+from .api.verification import Verification as Verification
+from .api.verification import verify as verify
+from .formats.sources import Source as Source
+from .spec.types.certificates import Certificate as Certificate
+from .spec.types.errors import InputError as InputError

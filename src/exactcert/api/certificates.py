@@ -1,0 +1,76 @@
+"""Which examples would prove it?"""
+
+import os
+from pathlib import Path
+
+from exactcert.api.progress import Progress, silent
+from exactcert.api.sources import SourceLike, as_source
+from exactcert.formats.files import PathLike, check_destination
+from exactcert.formats.numbers import Number, probability, whole_number
+from exactcert.formats.sources import Source
+from exactcert.impl.certificates import minimum_cover
+from exactcert.impl.deadline import limited_to
+from exactcert.spec.certificates import mistakes_allowed
+from exactcert.spec.types.certificates import Certificate, Cover
+from exactcert.spec.types.errors import InputError
+
+
+def certify(
+    source: SourceLike,
+    *,
+    mistakes: Number | None = None,
+    epsilon: Number | None = None,
+    time_limit: float | None = None,
+    output: PathLike | None = None,
+    progress: Progress = silent,
+) -> Certificate:
+    """The fewest examples that catch every hypothesis with more errors than are tolerated.
+
+    At the time limit or at Ctrl-C the best set so far is returned, with `optimal` false.
+    `output` saves the certificate for `verify`.
+    """
+    if mistakes is not None and epsilon is not None:
+        raise InputError("give --mistakes or --epsilon, not both")
+    allowed = 0 if mistakes is None else whole_number(mistakes, "--mistakes")
+    share = None if epsilon is None else probability(epsilon, "--epsilon")
+    source = as_source(source)
+    if share is not None:
+        allowed = mistakes_allowed(share, source.require_population())
+    if output is not None:
+        check_destination(output, [source.location])
+
+    def report(lower: int, upper: int) -> None:
+        progress(f"The minimum is between {lower:,} and {upper:,}; Ctrl-C keeps the best", None)
+
+    with limited_to(time_limit) as deadline:
+        cover = minimum_cover(source.errors, min(allowed, source.errors.width), deadline, report)
+    certificate = Certificate(
+        size=len(cover.points),
+        lower_bound=cover.lower_bound,
+        optimal=cover.optimal,
+        examples=[source.examples[point] for point in cover.points],
+        indistinguishable=source.without_errors(),
+        witness=None if cover.witness is None else [source.hypotheses[h] for h in cover.witness],
+        method=_method(cover),
+        mistakes=allowed,
+        epsilon=None if share is None else str(share),
+        scope=source.scope,
+    )
+    if output is not None:
+        _save(certificate, source, Path(output))
+    return certificate
+
+
+def _method(cover: Cover) -> str:
+    if cover.witness is not None:
+        return "disjoint deceivers"
+    return "solver" if cover.optimal else "stopped early"
+
+
+def _save(certificate: Certificate, source: Source, path: Path) -> None:
+    from exactcert.formats.certificates import Origin, write_certificate  # Loads pydantic.
+
+    location = source.location
+    if location is not None:
+        location = Path(os.path.relpath(Path(location).resolve(), path.resolve().parent)).as_posix()
+    write_certificate(path, certificate, Origin(location, source.options, source.fingerprint()))

@@ -1,0 +1,116 @@
+"""List the claims of the ledger, and run their checks."""
+
+import difflib
+import multiprocessing
+import signal
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Literal, get_args
+
+from hypothesis.configuration import set_hypothesis_home_dir
+
+from exactcert.api.progress import Progress, silent
+from exactcert.properties.ledger import checks_by_claim
+from exactcert.spec.types.claims import Check, Evidence, Profile, Trial
+from exactcert.spec.types.errors import InputError
+
+
+@dataclass(frozen=True)
+class ClaimResult:
+    id: str
+    source: str
+    statement: str
+    evidence: list[Evidence]
+    status: Literal["passed", "failed", "skipped", "not-run"] = "not-run"
+    counterexample: str | None = None
+    reason: str | None = None
+    replay: str | None = None
+    """The command that shows the failure again."""
+
+
+@dataclass(frozen=True)
+class Ledger:
+    claims: list[ClaimResult]
+
+    @property
+    def holds(self) -> bool:
+        return all(claim.status != "failed" for claim in self.claims)
+
+
+def list_claims(*claims: str) -> Ledger:
+    """The claims with those ids or sources, or all of them. Nothing is run."""
+    known = [
+        ClaimResult(claim, str(checks[0].source), checks[0].statement, _evidence(checks))
+        for claim, checks in checks_by_claim().items()
+    ]
+    names = {name.casefold(): name for claim in known for name in (claim.id, claim.source)}
+    wanted = {name.strip().casefold() for name in claims}
+    for name in sorted(wanted - set(names)):
+        close = difflib.get_close_matches(name, names, n=1)
+        hint = f"did you mean {names[close[0]]!r}?" if close else "see `exactcert check --list`"
+        raise InputError(f"there is no claim {name!r}; {hint}")
+    return Ledger([c for c in known if not wanted or wanted & {c.id, c.source.casefold()}])
+
+
+def check(
+    *claims: str,
+    profile: Profile = "quick",
+    seed: int = 0,
+    replay: str | None = None,
+    workers: int = 1,
+    progress: Progress = silent,
+) -> Ledger:
+    """Run the checks of the claims with those ids or sources, or of all of them."""
+    if not __debug__:
+        raise InputError("Python's -O removes the assertions that the checks are made of")
+    if profile not in get_args(Profile):
+        raise InputError(f"the profile is 'quick' or 'thorough', not {profile!r}")
+    chosen = list_claims(*claims).claims
+    if replay is not None and len(chosen) != 1:
+        raise InputError("--replay needs the one claim that failed")
+    results: dict[str, ClaimResult] = {}
+    for result in _run_all(chosen, Trial(profile, seed, replay=replay), workers):
+        results[result.id] = result
+        progress("Checking claims", len(results) / len(chosen))
+    return Ledger([results[claim.id] for claim in chosen])
+
+
+def _evidence(checks: Sequence[Check]) -> list[Evidence]:
+    return [kind for kind in get_args(Evidence) if any(c.evidence == kind for c in checks)]
+
+
+def _run_all(claims: Sequence[ClaimResult], trial: Trial, workers: int) -> Iterator[ClaimResult]:
+    run = partial(_run, trial=trial)
+    # A worker takes as long to start as a few claims take to check.
+    workers = min(workers, len(claims) // 4)
+    if workers <= 1:
+        yield from map(run, claims)
+        return
+    ignore_interrupt = (signal.SIGINT, signal.SIG_IGN)
+    with multiprocessing.get_context("spawn").Pool(
+        workers, signal.signal, ignore_interrupt
+    ) as pool:
+        yield from pool.imap_unordered(run, claims)
+
+
+def _run(claim: ClaimResult, trial: Trial) -> ClaimResult:
+    # Hypothesis would otherwise leave its cache in the user's working folder.
+    with tempfile.TemporaryDirectory() as scratch:
+        set_hypothesis_home_dir(scratch)
+        try:
+            failures = (check.run(trial, {}) for check in checks_by_claim()[claim.id])
+            failure = next(filter(None, failures), None)
+        finally:
+            set_hypothesis_home_dir(None)
+    if failure is None:
+        return replace(claim, status="passed")
+    case = f"--replay {failure.replay}" if failure.replay else f"--profile {trial.profile}"
+    return replace(
+        claim,
+        status="failed",
+        counterexample=failure.counterexample,
+        reason=failure.reason,
+        replay=f"exactcert check {claim.id} {case}",
+    )

@@ -1,0 +1,10 @@
+"""How long work says where it stands. The command line draws it; the library is silent."""
+
+from collections.abc import Callable
+
+Progress = Callable[[str, float | None], None]
+"""Told what is being done, and what share is finished where that is known."""
+
+
+def silent(activity: str, share: float | None) -> None:
+    """Report to nobody."""

@@ -1,0 +1,66 @@
+"""From whatever holds results to error sets."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import Unpack, cast
+
+from numpy.typing import ArrayLike
+
+from exactcert.formats.files import PathLike, blaming, require_content
+from exactcert.formats.hypergraphs import read_hypergraph
+from exactcert.formats.numbers import whole_number
+from exactcert.formats.sources import Source, SourceOptions, from_array
+from exactcert.spec.types.errors import InputError
+
+SourceLike = Source | PathLike | ArrayLike
+"""A source, a location that needs no options, or a hypothesis × example array, true where wrong."""
+
+
+def read_source(location: PathLike, **options: Unpack[SourceOptions]) -> Source:
+    """Read a results table or a `.hgr` file. The options are the flags of `exactcert certify`."""
+    options = _in_use(options)
+    path = Path(location)
+    with blaming(location):
+        require_content(path)
+        if path.suffix.lower() == ".hgr":
+            refuse_options(set(options) - {"population"}, "a .hgr file")
+            source = read_hypergraph(path)
+        else:
+            from exactcert.formats.results import read_results  # Only tables need Polars.
+
+            source = read_results(path, options)
+        population = options.get("population", source.population)
+        if population is not None and population < len(source.examples):
+            raise InputError(f"--population is less than its {len(source.examples):,} examples")
+        if source.population not in (None, population):
+            raise InputError(f"it has {source.population:,} examples, so leave out --population")
+    return replace(source, population=population, location=str(location), options=options)
+
+
+def as_source(source: SourceLike) -> Source:
+    if isinstance(source, Source):
+        return source
+    if isinstance(source, str | os.PathLike):
+        return read_source(source)
+    return from_array(source)
+
+
+def refuse_options(names: set[str], subject: str) -> None:
+    if names:
+        raise InputError(f"--{min(names).replace('_', '-')} does not apply to {subject}")
+
+
+def _in_use(options: SourceOptions) -> SourceOptions:
+    """The options that were given a value, in the form in which a certificate stores them."""
+    if unknown := set(options) - set(SourceOptions.__annotations__):
+        raise TypeError(f"read_source() has no option {min(unknown)!r}")
+    given = {
+        key: value for key, value in options.items() if value is not None and value is not False
+    }
+    used = cast(SourceOptions, given)
+    if "population" in used:
+        used["population"] = whole_number(used["population"], "--population")
+    if ignored := used.pop("ignore", None):
+        used["ignore"] = ignored.split(",") if isinstance(ignored, str) else list(ignored)
+    return used

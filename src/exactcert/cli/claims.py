@@ -1,0 +1,84 @@
+"""`check`."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+
+import click
+
+import exactcert as ec
+from exactcert.cli import options
+from exactcert.cli.output import Status, finish, progress_display
+from exactcert.spec.types.claims import Profile
+
+_PREAMBLE = """# Claims
+
+<!-- Written by `make docs`. -->
+
+`exactcert check` runs these. [The code map](code-map.md#claims) explains the kinds of evidence.
+
+| Claim | Source | Evidence | Statement |
+|---|---|---|---|"""
+
+
+@click.command()
+@click.argument("claims", nargs=-1, metavar="[CLAIM]...")
+@click.option("--list", "only_list", is_flag=True, help="List the claims without running them.")
+@click.option("--profile", type=click.Choice(["quick", "thorough"]), default="quick")
+@options.seed
+@click.option("--replay", metavar="CASE", help="Run only the case that a failure printed.")
+@click.option("--markdown", is_flag=True, help="Print the claims as the table in the docs.")
+@options.as_json
+def check(
+    claims: tuple[str, ...],
+    only_list: bool,
+    profile: Profile,
+    seed: int,
+    replay: str | None,
+    markdown: bool,
+    as_json: bool,
+) -> None:
+    """Check the theorems, and the fast code against the spec.
+
+    A CLAIM is an id from --list, or a source such as "Proposition 4.1".
+    """
+    if only_list or markdown:
+        ledger = ec.list_claims(*claims)
+    else:
+        with progress_display() as progress:
+            ledger = ec.check(
+                *claims,
+                profile=profile,
+                seed=seed,
+                replay=replay,
+                workers=os.cpu_count() or 1,
+                progress=progress,
+            )
+    lines = _as_markdown(ledger) if markdown else _describe(ledger)
+    finish(ledger, lines, as_json, Status.DONE if ledger.holds else Status.DOES_NOT_HOLD)
+
+
+def _describe(ledger: ec.Ledger) -> Iterator[str]:
+    id_width = max(len(claim.id) for claim in ledger.claims)
+    source_width = max(len(claim.source) for claim in ledger.claims)
+    for claim in ledger.claims:
+        status = "" if claim.status == "not-run" else f"{claim.status:8}"
+        evidence = ", ".join(claim.evidence)
+        yield f"{status}{claim.id:{id_width}}  {claim.source:{source_width}}  {evidence}"
+    for claim in ledger.claims:
+        if claim.status == "failed":
+            yield from ("", f"{claim.id}: {claim.statement}", f"  Fails at: {claim.reason}")
+            yield from f"  Counterexample: {claim.counterexample}".splitlines()
+            yield f"  Replay: {claim.replay}"
+    statuses = Counter(claim.status for claim in ledger.claims)
+    if not statuses["not-run"]:
+        yield f"{statuses['passed']} passed, {statuses['failed']} failed"
+
+
+def _as_markdown(ledger: ec.Ledger) -> Iterator[str]:
+    yield from _PREAMBLE.splitlines()
+    for claim in ledger.claims:
+        statement = claim.statement.replace("|", r"\|")
+        yield f"| `{claim.id}` | {claim.source} | {', '.join(claim.evidence)} | {statement} |"

@@ -1,0 +1,49 @@
+"""The `exactcert` command: its subcommands and its exit statuses."""
+
+import os
+import sys
+import threading
+from typing import Any
+
+import click
+
+from exactcert.cli import certificates, claims, survival
+from exactcert.cli.output import Status, shown
+from exactcert.spec.types.errors import InputError
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            click.echo("\n".join(map(shown, f"Error: {error}".split("\n"))), err=True)
+            ctx.exit(Status.BAD_INPUT)
+        except (KeyboardInterrupt, MemoryError) as stop:
+            click.echo(
+                "Out of memory." if isinstance(stop, MemoryError) else "Interrupted.", err=True
+            )
+            ctx.exit(Status.UNDECIDED)
+
+
+@click.group(
+    cls=_Commands,
+    commands=[claims.check, certificates.certify, certificates.verify, survival.survive],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="Exit status: 0 done, or it holds; 1 it does not hold; 2 bad input; 3 undecided.",
+)
+@click.version_option(package_name="exactcert")
+def exactcert() -> None:
+    """Is a model exact, which examples would prove it, and what does a test set miss?"""
+
+
+def main() -> None:
+    sys.set_int_max_str_digits(0)  # Counts are exact at any size.
+    try:
+        exactcert()
+    except SystemExit as stop:
+        # A solver that was told to stop may take seconds to notice, and Python would wait for it.
+        if any(not thread.daemon for thread in threading.enumerate()[1:]):
+            sys.stdout.flush()
+            os._exit(int(stop.code or 0))
+        raise

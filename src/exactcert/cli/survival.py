@@ -1,0 +1,72 @@
+"""`survive`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+import exactcert as ec
+from exactcert.cli import options
+from exactcert.cli.output import Status, finish, some
+
+
+@click.command()
+@click.argument("source", required=False)
+@options.source_options
+@click.option("--errors", metavar="K[,K…]", help="Error counts, in place of SOURCE. 5x3 is 5,5,5.")
+@click.option("--samples", metavar="M", help="Size of the random test set.")
+@click.option(
+    "--confidence", metavar="C", help="Find the size that catches all with probability C."
+)
+@click.option("--within", metavar="FILE", help="Sample only these examples, a name a line.")
+@click.option("--plot", metavar="FILE", help="Draw the survivor curve (.png, .svg or .pdf).")
+@options.as_json
+def survive(
+    source: str | None,
+    errors: str | None,
+    samples: str | None,
+    confidence: str | None,
+    within: str | None,
+    plot: str | None,
+    as_json: bool,
+    **flags: Any,
+) -> None:
+    """Count the hypotheses that pass a random test set, or size one.
+
+    Give a SOURCE, as for `certify`, or --population and --errors.
+    """
+    given: dict[str, Any] = {}
+    if source is not None:
+        given["source"] = options.open_source(source, flags)
+    else:
+        given["population"] = flags.pop("population")
+        if any(flags.values()):
+            raise ec.InputError("the options that describe a table need a SOURCE")
+    if errors is not None:
+        entries = [entry.lower().partition("x") for entry in errors.split(",")]
+        given["errors"] = [count for count, _, _ in entries]
+        given["copies"] = [copies if times else 1 for _, times, copies in entries]
+    result = ec.survive(**given, samples=samples, confidence=confidence, within=within, plot=plot)
+    finish(result, _describe(result), as_json, Status.DONE)
+
+
+def _describe(result: ec.Survival) -> Iterator[str]:
+    yield f"For {result.scope}:"
+    if result.confidence is not None:
+        quality = "the fewest" if result.method == "exact" else "an upper bound: fewer may do"
+        yield (
+            f"Samples to catch every catchable hypothesis with probability {result.confidence}: "
+            f"{result.samples:,} ({quality})"
+        )
+    yield f"Expected survivors of a uniform sample of {result.samples:,}: {_expected(result)}"
+    if names := result.never_caught:
+        yield f"Never caught, and counted above ({len(names):,}): {some(names)}"
+
+
+def _expected(result: ec.Survival) -> str:
+    logarithm = result.log_expected_survivors
+    if logarithm is not None and logarithm < -700:
+        return f"exp({logarithm:.12g})"
+    return f"{result.expected_survivors:.6g}"

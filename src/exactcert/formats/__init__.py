@@ -1,0 +1,1 @@
+"""Readers and writers: files in, frozen data and error sets out."""

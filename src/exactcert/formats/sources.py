@@ -1,0 +1,109 @@
+"""What every reader of results produces: error sets, under the user's own names."""
+
+import hashlib
+import json
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+from typing_extensions import TypedDict
+
+from exactcert.impl.error_sets import ErrorSets, from_matrix, in_batches
+from exactcert.spec.types.certificates import Name
+from exactcert.spec.types.errors import InputError
+
+
+class SourceOptions(TypedDict, total=False):
+    """How to read a source. Each key is the command-line flag of the same name."""
+
+    model: str
+    example: str
+    correct: str
+    wrong: str
+    prediction: str
+    label: str
+    errors_only: bool
+    ones: Literal["wrong", "correct"]
+    ignore: list[str]
+    population: int
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    errors: ErrorSets
+    hypotheses: Sequence[Name]
+    examples: Sequence[Name]
+    population: int | None
+    """The size of the domain. A list of errors alone names fewer examples, or leaves it unknown."""
+    skipped_rows: Sequence[int] = ()
+    location: str | None = None
+    options: SourceOptions = field(default_factory=SourceOptions)
+
+    @property
+    def scope(self) -> str:
+        """For which class and domain a result holds."""
+        models = counted(len(self.hypotheses), "hypothesis", "hypotheses")
+        if self.population is None:
+            return f"{models} with errors on {counted(len(self.examples), 'example')}"
+        return f"{models} on {counted(self.population, 'example')}"
+
+    def require_population(self) -> int:
+        if self.population is None:
+            raise InputError(
+                f"{self.location}: a list of errors does not say how many examples there are; "
+                "give --population"
+            )
+        return self.population
+
+    def without_errors(self) -> list[Name]:
+        return [self.hypotheses[row] for row in np.flatnonzero(self.errors.counts() == 0).tolist()]
+
+    def fingerprint(self) -> str:
+        """A digest of the names and the errors: the same however the file was saved."""
+        names = [
+            {"from": group.start, "to": group.stop} if isinstance(group, range) else list(group)
+            for group in (self.hypotheses, self.examples)
+        ]
+        digest = hashlib.sha256(json.dumps([*names, self.population]).encode())
+        digest.update(self.errors.counts().astype("<i8").tobytes())
+        for batch in in_batches(self.errors):
+            digest.update(batch.points.astype("<i8").tobytes())
+        return digest.hexdigest()
+
+
+def counted(number: int, one: str, many: str | None = None) -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def positions(names: Sequence[Name], wanted: Collection[Name]) -> dict[Name, int]:
+    """Where each wanted name stands, if it does. 7 and "7" are one name, and "007" another."""
+    by_text = {str(name): name for name in wanted}
+    if isinstance(names, range):
+        numbers = [int(text) for text in by_text if text.isdecimal() and len(text) < 20]
+        found = {str(number): names.index(number) for number in numbers if number in names}
+    else:
+        found = {text: at for at, text in enumerate(map(str, names)) if text in by_text}
+    return {name: found[str(name)] for name in wanted if str(name) in found}
+
+
+def from_array(cells: ArrayLike, ones: Literal["wrong", "correct"] = "wrong") -> Source:
+    """From a hypothesis × example array of 0 and 1. Both are named by position."""
+    try:
+        matrix = np.asarray(cells)
+    except ValueError:
+        raise InputError("the rows of the array differ in length") from None
+    if matrix.ndim != 2 or matrix.dtype.kind not in "biuf":
+        raise InputError(
+            f"expected a 2-D array of 0 and 1, not {matrix.dtype} of shape {matrix.shape}"
+        )
+    is_one = matrix if matrix.dtype == bool else matrix == 1
+    missing = np.ma.getmask(cells)
+    if matrix.dtype != bool:
+        missing = missing | (matrix != is_one)
+    if missing.any():
+        hypothesis, example = np.unravel_index(missing.argmax(), matrix.shape)
+        raise InputError(f"hypothesis {hypothesis} has neither 0 nor 1 for example {example}")
+    errors = from_matrix(is_one if ones == "wrong" else ~is_one)
+    return Source(errors, range(len(errors)), range(errors.width), errors.width)
