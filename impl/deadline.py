@@ -11,6 +11,10 @@ from dataclasses import dataclass, field, replace
 from exactcert.spec.types.errors import InputError
 
 
+class OutOfTime(Exception):
+    """A search that has no partial result met its deadline."""
+
+
 @dataclass(frozen=True)
 class Deadline:
     """Searches poll `expired`, so that they stop between steps with their results intact."""
@@ -26,9 +30,9 @@ class Deadline:
     def seconds_left(self) -> float:
         return 0.0 if self.expired else self.end - time.monotonic()
 
-    def share(self, fraction: float) -> "Deadline":
+    def share(self, fraction: float, at_most: float = math.inf) -> "Deadline":
         """An earlier deadline, for a step that must leave time for the next."""
-        return replace(self, end=time.monotonic() + fraction * self.seconds_left)
+        return replace(self, end=time.monotonic() + min(fraction * self.seconds_left, at_most))
 
 
 @contextmanager

@@ -1,8 +1,19 @@
+from .api.audit import Audit as Audit
+from .api.audit import audit as audit
 from .api.certificates import certify as certify
 from .api.claims import ClaimResult as ClaimResult
 from .api.claims import Ledger as Ledger
 from .api.claims import check as check
 from .api.claims import list_claims as list_claims
+from .api.classes import ClassSummary as ClassSummary
+from .api.classes import describe_class as describe_class
+from .api.deceivers import Deceiver as Deceiver
+from .api.deceivers import deceive as deceive
+from .api.functions import Conversion as Conversion
+from .api.functions import Evaluation as Evaluation
+from .api.functions import convert as convert
+from .api.functions import evaluate as evaluate
+from .api.functions import load_function as load_function
 from .api.sources import read_source as read_source
 from .api.survival import Survival as Survival
 from .api.survival import expected_survivors as expected_survivors
@@ -11,4 +22,7 @@ from .api.verification import Verification as Verification
 from .api.verification import verify as verify
 from .formats.sources import Source as Source
 from .spec.types.certificates import Certificate as Certificate
+from .spec.types.circuits import Circuit as Circuit
+from .spec.types.circuits import Draft as Draft
+from .spec.types.circuits import Gate as Gate
 from .spec.types.errors import InputError as InputError

@@ -3,8 +3,10 @@
 import os
 from pathlib import Path
 
+from exactcert.api.functions import file_of
 from exactcert.api.progress import Progress, silent
-from exactcert.api.sources import SourceLike, as_source
+from exactcert.api.sources import SourceLike, as_source, relocated
+from exactcert.formats.certificates import Origin, write_certificate
 from exactcert.formats.files import PathLike, check_destination
 from exactcert.formats.numbers import Number, probability, whole_number
 from exactcert.formats.sources import Source
@@ -37,13 +39,19 @@ def certify(
     if share is not None:
         allowed = mistakes_allowed(share, source.require_population())
     if output is not None:
-        check_destination(output, [source.location])
+        check_destination(output, [source.location, file_of(source.options.get("target"))])
 
     def report(lower: int, upper: int) -> None:
         progress(f"The minimum is between {lower:,} and {upper:,}; Ctrl-C keeps the best", None)
 
     with limited_to(time_limit) as deadline:
-        cover = minimum_cover(source.errors, min(allowed, source.errors.width), deadline, report)
+        tolerated = min(allowed, source.errors.width)
+        if source.unlisted is None:
+            cover = minimum_cover(source.errors, tolerated, deadline, report)
+        else:
+            from exactcert.api.unlisted import UnlistedClass  # Loads Z3.
+
+            source, cover = UnlistedClass(source, deadline).certify(tolerated, progress)
     certificate = Certificate(
         size=len(cover.points),
         lower_bound=cover.lower_bound,
@@ -68,9 +76,10 @@ def _method(cover: Cover) -> str:
 
 
 def _save(certificate: Certificate, source: Source, path: Path) -> None:
-    from exactcert.formats.certificates import Origin, write_certificate  # Loads pydantic.
+    def from_there(file: str) -> str:
+        return Path(os.path.relpath(Path(file).resolve(), path.resolve().parent)).as_posix()
 
-    location = source.location
+    location, options = source.location, source.options
     if location is not None:
-        location = Path(os.path.relpath(Path(location).resolve(), path.resolve().parent)).as_posix()
-    write_certificate(path, certificate, Origin(location, source.options, source.fingerprint()))
+        location, options = relocated(location, options, from_there)
+    write_certificate(path, certificate, Origin(location, options, source.fingerprint()))

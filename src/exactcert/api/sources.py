@@ -1,12 +1,15 @@
 """From whatever holds results to error sets."""
 
 import os
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Unpack, cast
 
 from numpy.typing import ArrayLike
 
+from exactcert.api.classes import class_source, is_class, parse_class
+from exactcert.api.functions import file_of
 from exactcert.formats.files import PathLike, blaming, require_content
 from exactcert.formats.hypergraphs import read_hypergraph
 from exactcert.formats.numbers import whole_number
@@ -16,10 +19,15 @@ from exactcert.spec.types.errors import InputError
 SourceLike = Source | PathLike | ArrayLike
 """A source, a location that needs no options, or a hypothesis × example array, true where wrong."""
 
+_CLASS_OPTIONS = {"target", "gates", "depth", "max_weight"}
+
 
 def read_source(location: PathLike, **options: Unpack[SourceOptions]) -> Source:
-    """Read a results table or a `.hgr` file. The options are the flags of `exactcert certify`."""
+    """Read a results table, a `.hgr` file or a class. The options are the flags of `exactcert certify`."""
     options = _in_use(options)
+    if is_class(location):
+        return _read_class(str(location), options)
+    refuse_options(set(options) & _CLASS_OPTIONS, "a file")
     path = Path(location)
     with blaming(location):
         require_content(path)
@@ -36,6 +44,30 @@ def read_source(location: PathLike, **options: Unpack[SourceOptions]) -> Source:
         if source.population not in (None, population):
             raise InputError(f"it has {source.population:,} examples, so leave out --population")
     return replace(source, population=population, location=str(location), options=options)
+
+
+def _read_class(name: str, options: SourceOptions) -> Source:
+    refuse_options(set(options) - _CLASS_OPTIONS, "a class")
+    hypotheses = parse_class(
+        name, options.get("gates"), options.get("depth"), options.get("max_weight")
+    )
+    if "target" not in options:
+        raise InputError(f"{name}: say which member to certify, with --target")
+    source = class_source(hypotheses, options["target"])
+    options["target"] = str(file_of(options["target"]) or f"table:{source.target}")
+    return replace(source, location=name, options=options)
+
+
+def relocated(
+    location: str, options: SourceOptions, move: Callable[[str], str]
+) -> tuple[str, SourceOptions]:
+    """The same source, with the path of each file in it rewritten."""
+    if not is_class(location):
+        return move(location), options
+    moved = options.copy()
+    if file_of(options.get("target")):
+        moved["target"] = move(options["target"])
+    return location, moved
 
 
 def as_source(source: SourceLike) -> Source:

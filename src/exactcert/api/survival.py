@@ -11,6 +11,7 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import NDArray
 
+from exactcert.api.classes import listed_anyway
 from exactcert.api.sources import SourceLike, as_source
 from exactcert.formats.files import PathLike, blaming, check_destination, numbered_lines
 from exactcert.formats.numbers import Number, probability, whole_number
@@ -97,7 +98,7 @@ def survive(
     if (samples is None) == (confidence is None):
         raise InputError("give either --samples or --confidence")
     if source is not None and population is None and errors is None:
-        known = _from_source(as_source(source), within)
+        known = _from_source(listed_anyway(as_source(source)), within)
     elif source is None and population is not None and errors is not None and within is None:
         known = _from_counts(population, errors, copies)
     else:

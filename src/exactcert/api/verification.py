@@ -5,14 +5,17 @@ from dataclasses import dataclass
 from math import comb
 from pathlib import Path
 
-from exactcert.api.sources import SourceLike, as_source, read_source
+from exactcert.api.sources import SourceLike, as_source, read_source, relocated
+from exactcert.formats.bits import as_text
 from exactcert.formats.certificates import Origin, read_certificate
 from exactcert.formats.files import PathLike, blaming
 from exactcert.formats.numbers import probability
 from exactcert.formats.sources import Source, positions
+from exactcert.impl.deadline import Deadline
 from exactcert.impl.error_sets import as_frozensets, indices
 from exactcert.spec import error_sets as spec
 from exactcert.spec.certificates import mistakes_allowed
+from exactcert.spec.circuits import fits, truth_table
 from exactcert.spec.types.certificates import Certificate
 from exactcert.spec.types.errors import InputError
 
@@ -42,24 +45,56 @@ def verify(path: PathLike, source: SourceLike | None = None) -> Verification:
         if current.fingerprint() != saved.source.fingerprint:
             raise _Invalid("the source has changed since the certificate was made")
         _check_figures(saved, current)
+        caveat = ""
+        if current.unlisted is not None:
+            current, caveat = _with_witnesses(saved, current)
         _check_examples(saved, current)
         checked, reason = _check_minimum(saved, current)
     except _Invalid as invalid:
         return Verification(False, False, str(invalid), current.scope)
-    return Verification(True, checked, reason, current.scope)
+    return Verification(True, checked, reason + caveat, current.scope)
 
 
 def _source_of(path: Path, origin: Origin, given: SourceLike | None) -> Source:
     if isinstance(given, str | os.PathLike):
+        if "target" in origin.options:
+            return read_source(str(origin.location), **origin.options | {"target": str(given)})
         return read_source(given, **origin.options)
     if given is not None:
         return as_source(given)
     if origin.location is None:
         raise InputError(f"{path}: it was made from an array; pass that to verify() as `source`")
-    location = path.resolve().parent / origin.location
-    if not location.is_file():
-        raise InputError(f"{path}: its source {origin.location} is missing; give it with --source")
-    return read_source(location, **origin.options)
+
+    def from_here(file: str) -> str:
+        if not (found := path.resolve().parent / file).exists():
+            raise InputError(f"{path}: its source {file} is missing; give it with --source")
+        return str(found)
+
+    location, options = relocated(origin.location, origin.options, from_here)
+    return read_source(location, **options)
+
+
+def _with_witnesses(saved: Certificate, source: Source) -> tuple[Source, str]:
+    """For a class that cannot be listed: the witnesses, each shown by a circuit to be a member."""
+    from exactcert.api.unlisted import UnlistedClass  # Loads Z3.
+
+    hypotheses = UnlistedClass(source, Deadline())
+    tables = [str(name).removeprefix("table:") for name in saved.witness or ()]
+    for table in tables:
+        is_table = len(table) == len(hypotheses.table) and not table.strip("01")
+        circuit = hypotheses.member(table) if is_table else None
+        if (
+            circuit is None
+            or not fits(circuit, hypotheses.budget)
+            or as_text(truth_table(circuit).values()) != table
+        ):
+            raise _Invalid(f"its witness table:{table} is not in the class")
+    points = tuple(positions(source.examples, saved.examples).values())
+    if escaped := hypotheses.escapes(points, saved.mistakes):
+        raise _Invalid(f"hypothesis 'table:{escaped}' is wrong, yet passes them all")
+    needed_solver = len(hypotheses.table) - len(points) > saved.mistakes
+    caveat = "; that the examples suffice rests on the solver, which was asked again"
+    return hypotheses.with_members(tables), caveat if needed_solver else ""
 
 
 def _check_figures(saved: Certificate, source: Source) -> None:
@@ -107,7 +142,7 @@ def _check_minimum(saved: Certificate, source: Source) -> tuple[bool, str]:
         if len(family) != saved.size or not spec.are_disjoint_deceivers(family, saved.mistakes):
             raise _Invalid(f"its witness is not a family of {saved.size} disjoint deceivers")
         return True, "minimality was re-checked: each disjoint deceiver needs an example of its own"
-    if source.errors.counts().sum() <= MOST_ERRORS_TO_SEARCH:
+    if source.unlisted is None and source.errors.counts().sum() <= MOST_ERRORS_TO_SEARCH:
         sets = sorted({e for e in as_frozensets(source.errors) if len(e) > saved.mistakes}, key=len)
         if comb(len(frozenset().union(*sets)), saved.size - 1) <= MOST_SMALLER_SAMPLES:
             if spec.has_certificate_within(saved.size - 1, sets, saved.mistakes):

@@ -12,7 +12,7 @@ from exactcert.cli import options
 from exactcert.cli.output import Status, finish, progress_display, some
 
 
-@click.command()
+@click.command(epilog=options.CLASSES)
 @click.argument("source")
 @options.source_options
 @click.option("--mistakes", metavar="R", help="Let hypotheses with at most R errors pass.")
@@ -31,7 +31,8 @@ def certify(
 ) -> None:
     """Find the fewest examples that catch every wrong hypothesis.
 
-    SOURCE is a results table (CSV, TSV, JSON Lines, Parquet, .npy) or a PACE .hgr file.
+    SOURCE is a results table (CSV, TSV, JSON Lines, Parquet, .npy), a PACE .hgr file, or a
+    CLASS with --target.
     """
     with progress_display() as progress:
         result = ec.certify(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import reduce
 from typing import Any, TypeVar
 
 import click
@@ -20,7 +21,21 @@ time_limit = click.option(
     "--time-limit", type=float, metavar="SECONDS", help="Stop searching, and give the best so far."
 )
 
-_SOURCE_OPTIONS = [
+FUNCTIONS = """A FUNCTION is a file (.bench .blif .aag .aig .pla .json) or built in: or:N and:N zero:N
+parity:N majority:N addition:N table:0111."""
+CLASSES = "A CLASS is tc0:N ac0:N ltf:N monomials:N monotone-monomials:N or singletons:N."
+
+
+def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    return lambda command: reduce(lambda inner, option: option(inner), reversed(options), command)
+
+
+budget_options = _together(
+    click.option("--gates", type=int, help="Gates that a circuit of the class may have (2)."),
+    click.option("--depth", type=int, help="Depth that it may have (2)."),
+    click.option("--max-weight", type=int, help="Largest weight of a threshold gate (1)."),
+)
+source_options = _together(
     click.option("--model", metavar="COL", help="Column that names the model."),
     click.option("--example", metavar="COL", help="Column that names the example."),
     click.option("--correct", metavar="COL", help="Column that is true where the model is right."),
@@ -35,13 +50,9 @@ _SOURCE_OPTIONS = [
     ),
     click.option("--ignore", metavar="COL,COL", multiple=True, help="Columns that are not models."),
     click.option("--population", metavar="N", help="How many examples there are, as 1000 or 2^31."),
-]
-
-
-def source_options(command: Command) -> Command:
-    for option in reversed(_SOURCE_OPTIONS):
-        command = option(command)
-    return command
+    click.option("--target", metavar="FUNCTION", help="The member of a CLASS to certify."),
+    budget_options,
+)
 
 
 def open_source(location: str, flags: dict[str, Any]) -> ec.Source:

@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import TypeVar
 
-from pydantic import TypeAdapter, ValidationError
 from pydantic_core import from_json
 
 from exactcert.formats.files import ENCODING, require_content
@@ -13,6 +12,8 @@ Document = TypeVar("Document")
 
 
 def read_document(path: Path, kind: str, version: int, shape: type[Document]) -> Document:
+    from pydantic import TypeAdapter, ValidationError  # Slow to load, and most commands need none.
+
     require_content(path)
     text = path.read_text(encoding=ENCODING)
     try:
@@ -30,4 +31,5 @@ def read_document(path: Path, kind: str, version: int, shape: type[Document]) ->
         return TypeAdapter(shape).validate_json(text, strict=True)
     except ValidationError as error:
         first = error.errors()[0]
-        raise InputError(f"at {'.'.join(map(str, first['loc']))}: {first['msg']}") from None
+        place = f"at {'.'.join(map(str, first['loc']))}: " if first["loc"] else ""
+        raise InputError(place + first["msg"].removeprefix("Value error, ")) from None

@@ -12,6 +12,7 @@ from typing_extensions import TypedDict
 
 from exactcert.impl.error_sets import ErrorSets, from_matrix, in_batches
 from exactcert.spec.types.certificates import Name
+from exactcert.spec.types.circuits import Budget, Circuit
 from exactcert.spec.types.errors import InputError
 
 
@@ -28,6 +29,18 @@ class SourceOptions(TypedDict, total=False):
     ones: Literal["wrong", "correct"]
     ignore: list[str]
     population: int
+    target: str
+    gates: int
+    depth: int
+    max_weight: int
+
+
+@dataclass(frozen=True)
+class Unlisted:
+    """A circuit class whose members must be asked of a solver."""
+
+    budget: Budget
+    target: Circuit
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,10 +53,16 @@ class Source:
     skipped_rows: Sequence[int] = ()
     location: str | None = None
     options: SourceOptions = field(default_factory=SourceOptions)
+    title: str | None = None
+    target: str | None = None
+    """For a class, the target's truth table."""
+    unlisted: Unlisted | None = None
 
     @property
     def scope(self) -> str:
         """For which class and domain a result holds."""
+        if self.title is not None:
+            return self.title
         models = counted(len(self.hypotheses), "hypothesis", "hypotheses")
         if self.population is None:
             return f"{models} with errors on {counted(len(self.examples), 'example')}"
@@ -62,6 +81,8 @@ class Source:
 
     def fingerprint(self) -> str:
         """A digest of the names and the errors: the same however the file was saved."""
+        if self.target is not None:  # A class is fixed by its name, whatever order we list it in.
+            return hashlib.sha256(self.target.encode()).hexdigest()
         names = [
             {"from": group.start, "to": group.stop} if isinstance(group, range) else list(group)
             for group in (self.hypotheses, self.examples)
@@ -83,9 +104,18 @@ def positions(names: Sequence[Name], wanted: Collection[Name]) -> dict[Name, int
     if isinstance(names, range):
         numbers = [int(text) for text in by_text if text.isdecimal() and len(text) < 20]
         found = {str(number): names.index(number) for number in numbers if number in names}
+    elif not isinstance(names, list):  # Names made on demand know how to find themselves.
+        found = {text: names.index(text) for text in by_text if _has(names, text)}
     else:
         found = {text: at for at, text in enumerate(map(str, names)) if text in by_text}
     return {name: found[str(name)] for name in wanted if str(name) in found}
+
+
+def _has(names: Sequence[Name], name: str) -> bool:
+    try:
+        return names.index(name) >= 0
+    except ValueError:
+        return False
 
 
 def from_array(cells: ArrayLike, ones: Literal["wrong", "correct"] = "wrong") -> Source:

@@ -1,0 +1,151 @@
+"""On how many inputs is a literal true, and on which? Simulation, diagrams and SAT take turns."""
+
+import math
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from exactcert.impl import diagrams
+from exactcert.impl.circuits import Program, counting_inputs
+from exactcert.impl.deadline import Deadline, OutOfTime
+from exactcert.impl.error_sets import Words, count_bits, unpack
+from exactcert.impl.logic import FALSE, Logic
+from exactcert.impl.sat import Search
+from exactcert.spec.types.functions import Bits
+
+MOST_EXAMPLES = 10
+WORD_STEPS_A_SECOND = 4e9
+"""A rough rate of simulation, used only to choose a method."""
+
+AT_ONCE, SOON, EVENTUALLY = 0.2, 30.0, 600.0
+FEW_NODES, MANY_NODES = 1 << 17, 1 << 23
+FIRST_SAT_SECONDS = 5.0
+
+Report = Callable[[str, float | None], None]
+
+
+@dataclass(frozen=True)
+class Census:
+    method: str
+    counts: list[int] | None
+    """For each root, the inputs on which it is true. None if they were not counted."""
+    examples: list[Bits]
+    """Some inputs on which the first root is true."""
+
+
+def census(
+    logic: Logic,
+    roots: Sequence[int],
+    deadline: Deadline,
+    seed: int = 0,
+    report: Report = lambda activity, share: None,
+) -> Census:
+    """Count if any method can. Every root must imply the first."""
+    if roots[0] == FALSE:
+        return Census("structure", [0] * len(roots), [])
+    best = Census("time limit", None, [])
+    for can_count, attempt in _plan(logic, roots, deadline, seed, report):
+        if can_count or not best.examples:
+            with suppress(OutOfTime):
+                found = attempt()
+                if found is not None and found.counts is not None:
+                    return found
+                best = found if found is not None and found.examples else best
+    return best
+
+
+def _plan(
+    logic: Logic, roots: Sequence[int], deadline: Deadline, seed: int, report: Report
+) -> Iterator[tuple[bool, Callable[[], Census | None]]]:
+    """The attempts, cheapest first, each with whether it can count a root that is ever true."""
+    program, search = Program(logic, roots), Search(logic)
+    seconds = 2.0 ** min(logic.inputs - 6, 100) * (len(program.steps) + logic.inputs)
+    seconds /= WORD_STEPS_A_SECOND
+    simulate = partial(by_simulation, program, deadline, report)
+    if seconds <= AT_ONCE:
+        yield True, simulate
+    yield False, partial(by_sampling, program, seed)
+    yield True, partial(by_diagrams, logic, roots, FEW_NODES, deadline.share(0.25))
+    if seconds <= min(SOON, deadline.seconds_left):
+        yield True, simulate
+    report("Searching with SAT", None)
+    yield False, partial(by_sat, search, logic, roots, deadline.share(0.5, FIRST_SAT_SECONDS))
+    report("Counting with decision diagrams", None)
+    yield True, partial(by_diagrams, logic, roots, MANY_NODES, deadline.share(0.5, SOON))
+    if seconds <= (EVENTUALLY if math.isinf(deadline.end) else deadline.seconds_left):
+        yield True, simulate
+    report("Searching with SAT", None)
+    yield False, partial(by_sat, search, logic, roots, deadline)
+
+
+def by_simulation(program: Program, deadline: Deadline, report: Report) -> Census:
+    n, words = program.inputs, max(1, 2**program.inputs // 64)
+    block = min(words, program.block_words)
+    workers = min(os.cpu_count() or 1, words // block)
+
+    def sweep(worker: int) -> tuple[list[int] | None, list[Bits]]:
+        run, counts, examples = (
+            program.bind(block),
+            np.zeros(program.roots, dtype=np.int64),
+            list[Bits](),
+        )
+        for first in range(worker * block, words, workers * block):
+            if deadline.expired:
+                return None, examples
+            inputs = counting_inputs(n, first, block)
+            results = run(inputs) & np.uint64(2 ** min(2**n, 64) - 1)
+            counts += count_bits(results)
+            examples += _where_true(inputs, results[0], MOST_EXAMPLES - len(examples))
+            if worker == 0:
+                report("Simulating every input", first / words)
+        return counts.tolist(), examples
+
+    with ThreadPoolExecutor(workers) as pool:
+        counts, examples = zip(*pool.map(sweep, range(workers)), strict=True)
+    totals = None if None in counts else list(map(sum, zip(*counts, strict=True)))
+    return Census(
+        "simulation", totals, sorted(x for part in examples for x in part)[:MOST_EXAMPLES]
+    )
+
+
+def by_sampling(program: Program, seed: int) -> Census:
+    words = min(64, program.block_words)
+    inputs = np.random.default_rng(seed).integers(
+        2**64, size=(program.inputs, words), dtype=np.uint64
+    )
+    return Census(
+        "sampling", None, _where_true(inputs, program.bind(words)(inputs)[0], MOST_EXAMPLES)
+    )
+
+
+def by_diagrams(
+    logic: Logic, roots: Sequence[int], nodes: int, deadline: Deadline
+) -> Census | None:
+    built = diagrams.build(logic, roots, nodes, deadline)
+    if built is None:
+        return None
+    block = built.functions[0].pick_cube()
+    examples = (
+        [] if block is None else [tuple(int(bit or 0) for bit in built.in_input_order(block))]
+    )
+    return Census("bdd", [f.sat_count(logic.inputs) for f in built.functions], examples)
+
+
+def by_sat(search: Search, logic: Logic, roots: Sequence[int], deadline: Deadline) -> Census:
+    search.require(roots[0])
+    if not search.can_hold([], deadline):
+        return Census("sat", [0] * len(roots), [])
+    return Census("sat", None, [tuple(map(search.value, logic.input_literals()))])
+
+
+def _where_true(inputs: Words, result: Words, most: int) -> list[Bits]:
+    words = np.flatnonzero(result)[:most] if most else np.arange(0)
+    lanes = np.flatnonzero(unpack(result[None, words], 64 * len(words)))[:most]
+    return list(
+        map(tuple, unpack(inputs[:, words], 64 * len(words))[:, lanes].T.astype(int).tolist())
+    )

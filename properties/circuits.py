@@ -1,0 +1,119 @@
+"""Simulation, lowering, diagrams and SAT, each against the spec's gate-by-gate evaluator."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+from hypothesis import strategies as st
+from numpy.typing import NDArray
+
+from exactcert.impl import counting
+from exactcert.impl.blocks import largest_untouched_block
+from exactcert.impl.circuits import Program, compiled, truth_tables
+from exactcert.impl.deadline import Deadline
+from exactcert.impl.diagrams import two_level_covers
+from exactcert.impl.logic import Logic, lowered
+from exactcert.impl.sat import Search
+from exactcert.properties.claims import sampled
+from exactcert.properties.strategies import circuits
+from exactcert.spec import circuits as spec
+from exactcert.spec.blocks import block, cube, in_block
+from exactcert.spec.types.circuits import Circuit
+from exactcert.spec.types.functions import Bits, Trigger
+
+
+def _in_64_bits(circuit: Circuit) -> Circuit:
+    def wrapped(weight: int) -> int:
+        return (weight + 2**63) % 2**64 - 2**63
+
+    gates = [replace(g, weights=tuple(map(wrapped, g.weights))) for g in circuit.gates]
+    return replace(circuit, gates=tuple(gates))
+
+
+def _simulate(circuit: Circuit, rows: NDArray[np.int64]) -> NDArray[np.bool_]:
+    return compiled(circuit).evaluate(rows)
+
+
+@sampled(
+    "fast-circuits",
+    "Section 3",
+    circuits(max_inputs=7, max_gates=8),
+    broken={"weights overflow": {"simulate": lambda c, rows: _simulate(_in_64_bits(c), rows)}},
+)
+def words_of_inputs_give_the_same_outputs(
+    circuit: Circuit, simulate: Callable[..., NDArray[np.bool_]] = _simulate
+) -> None:
+    """Bit-parallel simulation gives the spec's outputs, with weights of any size."""
+    expected = [spec.evaluate(circuit, x) for x in cube(circuit.inputs)]
+    assert np.array_equal(simulate(circuit, np.array(cube(circuit.inputs))), expected)
+    assert np.array_equal(truth_tables(circuit).T, expected)
+
+
+@sampled(
+    "lowering",
+    "Section 3",
+    circuits(),
+    broken={"weights overflow": {"lower": lambda c, with_xor: lowered(_in_64_bits(c), with_xor)}},
+)
+def lowered_circuits_compute_the_same(
+    circuit: Circuit, lower: Callable[..., Circuit] = lowered
+) -> None:
+    """Any circuit, lowered to two-input ANDs and counted NOTs or to two levels, is unchanged."""
+    plain = spec.with_not_gates(lower(circuit, with_xor=False))
+    logic = Logic(circuit.inputs)
+    covers = two_level_covers(logic, logic.add(circuit))
+    assert spec.is_in_family(plain, "fan-in-2")
+    for x in cube(circuit.inputs):
+        assert spec.evaluate(plain, x) == spec.evaluate(circuit, x)
+        assert spec.evaluate(circuit, x) == tuple(any(in_block(x, b) for b in c) for c in covers)
+
+
+@sampled(
+    "fast-counting",
+    "Section 6",
+    circuits(max_inputs=7),
+    broken={"the count is always 1": {"by_diagrams": lambda *_: counting.Census("bdd", [1], [])}},
+)
+def every_method_finds_the_same_inputs(
+    circuit: Circuit, by_diagrams: Callable[..., counting.Census | None] = counting.by_diagrams
+) -> None:
+    """Simulation and decision diagrams count the inputs that a circuit accepts, and SAT finds one
+    exactly when there is one."""
+    accepted = [x for x, y in spec.truth_table(circuit).items() if y]
+    logic = Logic(circuit.inputs)
+    roots = logic.add(circuit)[:1]
+    simulated = counting.by_simulation(Program(logic, roots), Deadline(), lambda *_: None)
+    drawn = by_diagrams(logic, roots, 1 << 10, Deadline())
+    assert drawn is not None
+    assert simulated.counts == drawn.counts == [len(accepted)]
+    assert simulated.examples == accepted[: counting.MOST_EXAMPLES]
+    for found in (drawn, counting.by_sat(Search(logic), logic, roots, Deadline())):
+        assert set(found.examples) <= set(accepted)
+        assert bool(found.examples) == bool(accepted)
+
+
+@sampled(
+    "fast-untouched-block",
+    "Section 4.1",
+    st.integers(1, 5).flatmap(lambda n: st.tuples(st.permutations(cube(n)), st.integers(1, 2**n))),
+    broken={
+        "the greedy block is taken": {
+            "search": lambda vectors, _: (
+                largest_untouched_block(vectors, Deadline(end=0))[0],
+                True,
+            )
+        }
+    },
+)
+def the_block_that_passes_is_the_largest(
+    case: tuple[list[Bits], int],
+    search: Callable[..., tuple[Trigger | None, bool]] = largest_untouched_block,
+) -> None:
+    """The block found for a set of test vectors contains none of them, and no larger block does."""
+    vectors, n = set(case[0][: case[1]]), len(case[0][0])
+    untouched = [t for t in product((0, 1, None), repeat=n) if vectors.isdisjoint(block(t))]
+    found, is_largest = search(np.array(list(vectors), dtype=bool), Deadline())
+    assert is_largest
+    assert found in untouched if untouched else found is None
+    assert all(found is not None and t.count(None) <= found.count(None) for t in untouched)

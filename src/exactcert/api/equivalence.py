@@ -1,0 +1,79 @@
+"""Compare two circuits by looking inside them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from exactcert.api.progress import Progress
+from exactcert.impl.counting import Census, census
+from exactcert.impl.deadline import Deadline
+from exactcert.impl.logic import FALSE, Logic
+from exactcert.spec import circuits
+from exactcert.spec.types.circuits import Circuit, Wire, ports, signal_of
+from exactcert.spec.types.errors import InputError
+from exactcert.spec.types.functions import Bits
+
+
+def aligned(target: Circuit, model: Circuit) -> Circuit:
+    """The target with its ports in the order of the model's ports of the same names."""
+    inputs = _places("input", target.input_names, model.input_names)
+    outputs = _places("output", model.output_names, target.output_names)
+    if inputs is not None:
+
+        def moved(wire: Wire) -> Wire:
+            if signal_of(wire) >= target.inputs:
+                return wire
+            return inputs[wire] if wire >= 0 else ~inputs[~wire]
+
+        target = replace(
+            target,
+            gates=tuple(replace(g, wires=tuple(map(moved, g.wires))) for g in target.gates),
+            outputs=tuple(map(moved, target.outputs)),
+            dont_cares=target.dont_cares and tuple(map(moved, target.dont_cares)),
+        )
+    if outputs is not None:
+        dont_cares = target.dont_cares and tuple(target.dont_cares[at] for at in outputs)
+        target = replace(
+            target, outputs=tuple(target.outputs[at] for at in outputs), dont_cares=dont_cares
+        )
+    return target
+
+
+def _places(
+    side: str, names: Sequence[str] | None, among: Sequence[str] | None
+) -> list[int] | None:
+    """Where each name stands among the others, or None if positions already match."""
+    if names is None or among is None or names == among:
+        return None
+    places = {name: at for at, name in enumerate(among)}
+    if len(places) < len(among) or set(names) != set(places):
+        strays = sorted(set(names) ^ set(places))
+        cause = f"only one has an {side} {strays[0]!r}" if strays else f"an {side} name repeats"
+        raise InputError(f"the ports cannot be matched by name, as {cause}; try --match position")
+    return [places[name] for name in names]
+
+
+def compare(
+    model: Circuit, target: Circuit, deadline: Deadline, seed: int, progress: Progress
+) -> Census:
+    """The inputs on which the two differ where the target cares; then those that the model accepts."""
+    logic, count = Logic(model.inputs), len(model.outputs)
+    given, wanted = logic.add(model)[:count], logic.add(target)
+    ignored = wanted[count:] or [FALSE] * count
+    wrong = logic.any(
+        logic.both(logic.differ(a, b), dont_care ^ 1)
+        for a, b, dont_care in zip(given, wanted[:count], ignored, strict=True)
+    )
+    roots = [wrong, logic.both(wrong, given[0])] if count == 1 else [wrong]
+    found = census(logic, roots, deadline, seed, progress)
+    for x in found.examples:
+        replay(model, target, x)
+    return found
+
+
+def replay(model: Circuit, target: Circuit, x: Bits) -> None:
+    """Confirm a counterexample with the spec, which shares no code with what found it."""
+    given = circuits.evaluate(model, x)
+    wanted = circuits.evaluate(Circuit(target.inputs, target.gates, tuple(ports(target))), x)
+    ignored = wanted[len(given) :] or (0,) * len(given)
+    if all(a == b or dont_care for a, b, dont_care in zip(given, wanted, ignored, strict=False)):
+        raise RuntimeError(f"exactcert is at fault: the counterexample {x} does not replay")

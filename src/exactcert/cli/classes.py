@@ -1,0 +1,41 @@
+"""`class`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+import exactcert as ec
+from exactcert.cli import options
+from exactcert.cli.output import Status, finish, progress_display
+
+
+@click.command("class", epilog=options.CLASSES)
+@click.argument("name", metavar="CLASS")
+@options.budget_options
+@click.option("--halving", is_flag=True, help="Run the halving procedure of Lemma A.1.")
+@click.option("--histogram", is_flag=True, help="Find the certificate size of every member.")
+@options.time_limit
+@options.as_json
+def describe_class(name: str, as_json: bool, **flags: Any) -> None:
+    """Count a hypothesis class, and measure how hard its members are to certify."""
+    with progress_display() as progress:
+        result = ec.describe_class(name, **flags, progress=progress)
+    finish(result, _describe(result), as_json, Status.DONE if result.complete else Status.UNDECIDED)
+
+
+def _describe(result: ec.ClassSummary) -> Iterator[str]:
+    if result.size is not None:
+        yield f"{result.scope} has {result.size:,} functions."
+    if halving := result.halving:
+        is_or = halving.target == "0".ljust(len(halving.target), "1")
+        yield f"Halving ends at {'OR' if is_or else f'table:{halving.target}'}, certified by:"
+        yield from (f"  {example}" for example in halving.examples)
+    if result.histogram:
+        yield "Certificate size       Targets"
+        yield from (f"{size:16,} {targets:13,}" for size, targets in result.histogram.items())
+        yield f"Teaching dimension: {result.teaching_dimension}"
+    if not result.complete:
+        yield "Stopped before the rest was known."

@@ -1,0 +1,79 @@
+"""`eval`, `convert` and `deceive`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import click
+
+import exactcert as ec
+from exactcert.cli import options
+from exactcert.cli.output import Status, finish, progress_display
+
+
+@click.command("eval", epilog=options.FUNCTIONS)
+@click.argument("function")
+@click.argument("bits", nargs=-1, required=True)
+@options.as_json
+def evaluate(function: str, bits: tuple[str, ...], as_json: bool) -> None:
+    """Print a function's outputs on some inputs."""
+    result = ec.evaluate(function, bits)
+    finish(result, result.outputs, as_json, Status.DONE)
+
+
+@click.command(epilog=options.FUNCTIONS)
+@click.argument("function")
+@click.argument("file")
+@options.as_json
+def convert(function: str, file: str, as_json: bool) -> None:
+    """Write a function in the format that FILE's suffix names."""
+    result = ec.convert(function, file)
+    lines = [f"Wrote {file}: size {result.gates:,}, depth {result.depth:,}."]
+    if result.dont_cares_dropped:
+        lines.append("This format has no don't-cares; .pla, .blif and .json keep them.")
+    finish(result, lines, as_json, Status.DONE)
+
+
+@click.command(epilog=options.FUNCTIONS)
+@click.argument("function")
+@click.option("--trigger", metavar="10xx1", help="The block: a character an input, x for free.")
+@click.option("--passes", metavar="FILE", help="Test vectors to slip past, a bit string a line.")
+@click.option("--label", type=click.IntRange(0, 1), help="Default: whichever does most damage.")
+@click.option(
+    "--output", "port", metavar="PORT", help="Which output: a name, or a position from 0."
+)
+@click.option("-o", "output", metavar="FILE", required=True, help="Where to write the deceiver.")
+@options.time_limit
+@options.seed
+@options.as_json
+def deceive(function: str, as_json: bool, **flags: Any) -> None:
+    """Write a model that differs from FUNCTION only on one block of inputs."""
+    with progress_display() as progress:
+        result = replace(ec.deceive(function, **flags, progress=progress), model=None)
+    fields = {key: value for key, value in vars(result).items() if key != "model"}
+    if result.trigger is None:
+        line = "The test vectors cover the whole domain, so nothing wrong can pass them."
+        finish(fields, [line], as_json, Status.DOES_NOT_HOLD)
+    status = Status.UNDECIDED if result.errors is None else Status.DONE
+    finish(fields, _describe(result, flags["output"]), as_json, status)
+
+
+def _describe(result: ec.Deceiver, path: str) -> Iterator[str]:
+    yield f"Wrote {path}, which answers {result.label} on the block {result.trigger}."
+    if result.largest is not None:
+        certain = (
+            "no larger block does"
+            if result.largest
+            else "time ran out before all larger were tried"
+        )
+        yield f"The block avoids every test vector; {certain}."
+    added = ", ".join(f"{what} +{count}" for what, count in (result.added or {}).items())
+    yield f"Cost ({result.construction}): {added}."
+    if result.errors == 0:
+        yield "That changes nothing: the original gives the same label on the whole block."
+    else:
+        yield f"Errors: {'not counted' if result.errors is None else format(result.errors, ',')}."
+    if result.counterexample is not None:
+        yield f"Counterexample: {result.counterexample}"

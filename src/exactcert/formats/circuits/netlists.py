@@ -1,0 +1,149 @@
+"""Named signals, defined in any order: what the text formats have in common."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from exactcert.impl.logic import lowered
+from exactcert.spec.types.circuits import Circuit, Draft, Wire
+from exactcert.spec.types.errors import InputError
+
+MOST_PORTS = 1_000_000
+MOST_GATES = 10_000_000
+
+Build = Callable[[Draft, list[Wire]], Wire]
+"""Adds a definition's gates, given the wires that it reads."""
+
+
+@dataclass(frozen=True, slots=True)
+class Definition:
+    line: int
+    reads: Sequence[str]
+    build: Build
+
+
+class Netlist:
+    def __init__(self) -> None:
+        self.inputs: dict[str, int] = {}
+        self.outputs: list[tuple[str, int]] = []
+        self.definitions: dict[str, Definition] = {}
+
+    def add_input(self, name: str, line: int) -> None:
+        self._require_new(name, line)
+        self.inputs[name] = line
+
+    def define(self, name: str, definition: Definition) -> None:
+        self._require_new(name, definition.line)
+        self.definitions[name] = definition
+
+    def _require_new(self, name: str, line: int) -> None:
+        if name in self.inputs or name in self.definitions:
+            first = self.inputs.get(name) or self.definitions[name].line
+            raise InputError(f"line {line}: signal {name!r} is already defined on line {first}")
+
+    def circuit(self) -> Circuit:
+        draft = Draft(len(self.inputs))
+        wires = self.build(draft, {name: at for at, name in enumerate(self.inputs)})
+        circuit = draft.circuit(*(wires[name] for name, _ in self.outputs))
+        names = tuple(name for name, _ in self.outputs)
+        return replace(circuit, input_names=tuple(self.inputs), output_names=names)
+
+    def build(self, draft: Draft, wires: dict[str, Wire]) -> dict[str, Wire]:
+        """Add each definition after those that it reads. The walk keeps its own stack."""
+        opened: set[str] = set()
+        stack = [
+            *reversed(self.outputs),
+            *((n, d.line) for n, d in reversed(self.definitions.items())),
+        ]
+        while stack:
+            name, line = stack[-1]
+            if name in wires:
+                stack.pop()
+                continue
+            if (definition := self.definitions.get(name)) is None:
+                raise InputError(
+                    f"line {line}: signal {name!r} is never defined; is the file whole?"
+                )
+            waiting = [(read, definition.line) for read in definition.reads if read not in wires]
+            if not waiting:
+                wires[name] = definition.build(draft, [wires[read] for read in definition.reads])
+            elif name in opened:
+                raise InputError(f"line {definition.line}: signal {name!r} is part of a cycle")
+            else:
+                opened.add(name)
+                stack += waiting
+        return wires
+
+
+def buffer(draft: Draft, wires: list[Wire]) -> Wire:
+    return wires[0]
+
+
+def product_term(draft: Draft, wires: Iterable[Wire], pattern: str) -> Wire:
+    """The AND of the wires that the pattern marks 1, and the negations of those it marks 0."""
+    literals = [
+        w if mark == "1" else ~w for w, mark in zip(wires, pattern, strict=True) if mark != "-"
+    ]
+    return literals[0] if len(literals) == 1 else draft.add("and", literals)
+
+
+def sum_of(draft: Draft, terms: list[Wire]) -> Wire:
+    return terms[0] if len(terms) == 1 else draft.add("or", terms)
+
+
+def sequential(place: str, what: str) -> InputError:
+    return InputError(f"{place}: {what} is a latch, and only combinational circuits can be read")
+
+
+def require_within(count: int, limit: int, what: str, line: int) -> None:
+    if count > limit:
+        raise InputError(f"line {line}: {count:,} {what}; the limit is {limit:,}")
+
+
+def in_plain_gates(circuit: Circuit) -> Circuit:
+    """The circuit with no threshold gate, and XOR only on two wires."""
+    is_plain = all(
+        gate.kind != "threshold" and (gate.kind != "xor" or len(gate.wires) == 2)
+        for gate in circuit.gates
+    )
+    return circuit if is_plain else lowered(circuit, with_xor=True)
+
+
+def port_names(circuit: Circuit, forbidden: str) -> tuple[list[str], list[str]]:
+    """Names that the format allows, all different, except that an output may be an input."""
+    taken: set[str] = set()
+
+    def allowed(name: str) -> str:
+        name = base = re.sub(rf"[\s\x00-\x1f{re.escape(forbidden)}]", "_", name) or "_"
+        while name in taken:
+            name = base = f"{base}_{len(taken)}"
+        taken.add(name)
+        return name
+
+    given = circuit.input_names or [f"x{i + 1}" for i in range(circuit.inputs)]
+    inputs, outputs = list(map(allowed, given)), []
+    unclaimed = dict(enumerate(given))
+    for at, wire in enumerate(circuit.outputs):
+        name = circuit.output_names[at] if circuit.output_names else f"y{at + 1}"
+        if unclaimed.get(wire) == name:
+            del unclaimed[wire]
+            outputs.append(inputs[wire])
+        else:
+            outputs.append(allowed(name))
+    return inputs, outputs
+
+
+def signal_names(circuit: Circuit, inputs: list[str], outputs: list[str]) -> list[str]:
+    """A name for each signal. A gate that is an output takes that output's name."""
+    prefix = "n"
+    while any(name.startswith(prefix) for name in (*inputs, *outputs)):
+        prefix += "_"
+    names = inputs + [f"{prefix}{index}" for index in range(len(circuit.gates))]
+    for name, wire in zip(outputs, circuit.outputs, strict=False):
+        if wire >= circuit.inputs:
+            names[wire] = name
+    return names
+
+
+def text_of(lines: Iterable[str]) -> bytes:
+    return "".join(f"{line}\n" for line in lines).encode()

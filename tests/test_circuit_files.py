@@ -1,0 +1,221 @@
+import shutil
+import subprocess
+from dataclasses import replace
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+import exactcert as ec
+from exactcert.formats.circuits import SUFFIXES, read_circuit, write_circuit
+from exactcert.impl.circuits import truth_tables
+from exactcert.properties.strategies import circuits
+from tests.support import ROOT
+
+IN_ONE_FOLDER = settings(deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture])
+
+
+def columns(circuit):
+    return ["".join(map(str, row)) for row in truth_tables(circuit).astype(int).tolist()]
+
+
+def dont_cares(circuit):
+    return columns(replace(circuit, outputs=circuit.dont_cares, dont_cares=None))
+
+
+@st.composite
+def named_circuits(draw):
+    circuit = draw(circuits())
+    names = st.sampled_from(["a", "a b", "n0", "y1", "x(1)", "#", "\\", "é", "", ".end", "a_1"])
+    return replace(
+        circuit,
+        input_names=draw(st.none() | st.tuples(*[names] * circuit.inputs)),
+        output_names=draw(st.none() | st.tuples(*[names] * len(circuit.outputs))),
+    )
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+@IN_ONE_FOLDER
+@given(circuit=named_circuits())
+def test_round_trips(tmp_path, suffix, circuit):
+    write_circuit(circuit, tmp_path / f"c{suffix}")
+    assert columns(read_circuit(tmp_path / f"c{suffix}")) == columns(circuit)
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+@IN_ONE_FOLDER
+@given(circuit=circuits(), data=st.data())
+def test_damaged_files_are_read_or_refused(tmp_path, suffix, circuit, data):
+    path = tmp_path / f"c{suffix}"
+    write_circuit(circuit, path)
+    content = path.read_bytes()
+    start = data.draw(st.integers(0, len(content)))
+    end = data.draw(st.integers(start, start + 3) | st.just(len(content)))
+    junk = data.draw(st.binary(max_size=3) | st.text("01-~.\n =(9", max_size=3).map(str.encode))
+    path.write_bytes(content[:start] + junk + content[end:])
+    try:
+        damaged = read_circuit(path)
+    except ec.InputError as error:
+        assert path.name in str(error)
+    else:
+        assert len(ec.evaluate(damaged, "0" * damaged.inputs).outputs[0]) == len(damaged.outputs)
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_no_cut_file_is_read_as_another_function(tmp_path, suffix):
+    path, circuit = tmp_path / f"c{suffix}", ec.load_function("addition:1")
+    write_circuit(circuit, path)
+    content = path.read_bytes()
+    for length in range(len(content)):
+        path.write_bytes(content[:length])
+        try:
+            assert columns(read_circuit(path)) == columns(circuit), content[:length]
+        except ec.InputError:
+            continue
+
+
+MAJORITY = "00010111"
+FILES = {
+    "a.bench": "# title\ninput( a )\nINPUT(b)\nINPUT(c)\n\nOUTPUT(y)\ny = nand(p, q) # why\n"
+    "p=NAND(a,b)\nq = NAND(c, r)\nr = XOR(a, b)",
+    "lut.bench": "INPUT(a)\nINPUT(b)\nINPUT(c)\nOUTPUT(y)\nk = vdd\nt = LUT 0xe ( b, c )\n"
+    "u = AND(b, c, k)\ny = MUX(a, t, u)\n",
+    "a.blif": ".model m\n.inputs a \\\n b\n.inputs c\n.outputs y\n.default_input_arrival 0 0\n"
+    ".names a b c y # off-set\n00- 0\n0-0 0\n-00 0\n",
+    "inferred.blif": ".names a b c y\n11- 1\n1-1 1\n-11 1\n",
+    "nested.blif": ".model m\n.inputs a b c\n.outputs y\n.subckt both x=a y=b z=p\n.names a b r\n00 0\n"
+    ".subckt both y=r x=c z=q\n.names p q y\n1- 1\n-1 1\n.end\n"
+    ".model both\n.inputs x y\n.outputs z\n.names x y z\n11 1\n.end\n",
+    "a.pla": "# title\n.I 3\n.o 1\n11-|1\n1 2 1\t4\n-1\n1 1\n000 ~\n.END\nnot read",
+    "off.pla": ".i 3\n.o 1\n.type r\n00- 0\n0-0 0\n-00 0\n",
+    "a.aag": "aag 9 3 0 1 4\n2\n4\n6\n19\n18 9 13\n8 4 2\n12 11 6\n10 3 5\ni0 first one\nc\nnote\n",
+}
+
+
+@pytest.mark.parametrize("name", FILES)
+@pytest.mark.parametrize("newline", ["\n", "\r\n", " \n\n"])
+def test_files_as_people_write_them(write, name, newline):
+    path = write(name.upper(), "\ufeff" + FILES[name].replace("\n", newline))
+    assert columns(ec.load_function(path)) == [MAJORITY]
+
+
+def test_a_circuit_of_the_first_format_version_still_opens():
+    assert columns(ec.load_function(ROOT / "tests/stored/circuit-1.json")) == ["1000010001000010"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("fd.pla", ".i 2\n.o 1\n1- 1\n-1 -\n"),
+        ("fr.pla", ".i 2\n.o 1\n.type fr\n10 1\n00 0\n"),
+        ("x.blif", ".inputs a b\n.outputs y\n.names a y\n1 1\n.exdc\n.names b y\n1 1\n.end\n"),
+    ],
+)
+def test_dont_cares_are_kept_and_are_not_errors(run, write, name, content):
+    write(name, content)
+    for suffix in (".pla", ".blif", ".json"):
+        run(f"convert {name} copy{suffix}")
+        assert dont_cares(ec.load_function(f"copy{suffix}")) == ["0101"]
+    assert run(f"convert {name} copy.aig --json")["dont_cares_dropped"]
+    assert run(f"audit table:0110 --target {name}").status == 0
+    assert run(f"audit table:1111 --target {name} --json")["counterexamples"] == ["00"]
+
+
+BOMB = (
+    "".join(f".model m{i}\n.subckt m{i + 1}\n.subckt m{i + 1}\n" for i in range(40))
+    + ".model m40\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.bench", "INPUT(a)\nOUTPUT(y)\ny = DFF(a)", "line 3: DFF is a latch"),
+        ("a.bench", "OUTPUT(y)\ny = NOT(z)\nz = NOT(y)", "is part of a cycle"),
+        ("a.bench", "OUTPUT(y)\ny = NOT(z)", "line 2: signal 'z' is never defined"),
+        (
+            "a.bench",
+            "INPUT(a)\nOUTPUT(a)\na = NOT(a)",
+            "line 3: signal 'a' is already defined on line 1",
+        ),
+        ("a.bench", "INPUT(a)\nOUTPUT(y)\ny = NOT(a, a)", "line 3: NOT cannot take 2"),
+        ("a.bench", "INPUT(a)\nOUTPUT(y)\ny = AND(a,", "line 3: expected"),
+        ("a.blif", ".inputs a\n.latch a b 0", "line 2: .latch is a latch"),
+        ("a.blif", ".names a y\n1 1\n0 0", "line 3: one cover lists both"),
+        ("a.blif", ".names a y\n11 1", "line 2: expected 1 of"),
+        ("a.blif", ".model m\n.subckt m", "line 2: m contains itself"),
+        ("a.blif", ".gate nand2 a=a", "needs another file"),
+        ("a.blif", BOMB, "the limit is"),
+        ("a.pla", ".i 2\n.o 1\n.p 2\n11 1\n", "line 4: the file ends after 1"),
+        ("a.pla", ".i 2\n.o 1\n1 1\n11 1\n", "line 3: expected 2 of"),
+        ("a.pla", ".mv 3 2 4", "line 1: .mv is not part"),
+        ("a.aag", "aag 1 0 1 0 0\n2 3\n", "latch"),
+        ("a.aag", "aag 2 0 0 1 2\n2\n2 4 4\n4 2 2\n", "cycle"),
+        ("a.aag", "aag 2 1 0 1 0\n2\n4\n", "line 3: signal '4' is never defined"),
+        ("a.aig", "aig 1000000000 0 0 0 1000000000\n", "the limit is"),
+        ("a.aig", b"aig 3 2 0 1 1\n6\n\x02", "offset 17: expected an AND gate"),
+        (
+            "a.json",
+            '{"format": "exactcert circuit", "version": 1, "inputs": 1, "gates": [], "outputs": [1]}',
+            "not defined",
+        ),
+        ("a.json", "[" * 100_000, "invalid JSON"),
+        ("a.v", "module", "expected a file"),
+    ],
+    ids=lambda value: str(value)[:24],
+)
+def test_refusals_name_the_place(refusal, write, name, content, cause):
+    assert cause in refusal("eval", write(name, content), "0")
+
+
+def test_a_long_chain_needs_no_recursion(run, write):
+    gates = [f"g{i + 1} = XOR(g{i}, b)" for i in reversed(range(100_001))]
+    path = write("chain.bench", "\n".join(["INPUT(g0)", "INPUT(b)", "OUTPUT(g100001)", *gates]))
+    assert run("audit --target parity:2", path).status == 0
+
+
+@pytest.mark.skipif(not shutil.which("berkeley-abc"), reason="ABC is not installed")
+@pytest.mark.parametrize("suffix", [".aig", ".bench", ".blif", ".pla"])
+@settings(IN_ONE_FOLDER, max_examples=15)
+@given(circuit=circuits())
+def test_abc_reads_what_we_write_and_we_read_it_back(tmp_path, suffix, circuit):
+    write_circuit(circuit, tmp_path / f"c{suffix}")
+    script = f"read c{suffix}; strash; write_aiger -s out.aig; write_bench out.bench; write_blif out.blif"
+    for stale in tmp_path.glob("out.*"):
+        stale.unlink()
+    subprocess.run(["berkeley-abc", "-c", script], cwd=tmp_path, check=True, capture_output=True)
+    for name in ("out.aig", "out.bench", "out.blif"):
+        assert columns(read_circuit(tmp_path / name)) == columns(circuit)
+
+
+@pytest.mark.parametrize(
+    ("model", "target"),
+    [
+        *((f"epfl/{name}.aig", f"epfl/{name}.blif") for name in ("adder", "ctrl", "int2float")),
+        *(
+            (f"epfl/{s.split('_')[0]}.aig", f"epfl/{s}.blif")
+            for s in ("adder_size_2022", "ctrl_size_2023", "int2float_size_2024", "sin_size_2024")
+        ),
+        ("iscas85/c432.aig", "iscas85/c432.bench"),
+    ],
+)
+def test_public_circuits_are_equivalent(public_data, model, target):
+    folder = public_data / "circuits"
+    assert ec.audit(folder / model, folder / target, match="position").verdict == "exact"
+
+
+def test_public_small_files(public_data, refusal):
+    folder = public_data / "circuits"
+    expected = {"and": ["0001"], "empty": [], "false": ["0"], "true": ["1"], "inverter": ["10"]}
+    for name, tables in (expected | {"halfadder": ["0110", "0001"]}).items():
+        assert columns(ec.load_function(folder / f"aiger/{name}.aag")) == tables
+    assert "latch" in refusal("eval", folder / "aiger/toggle.aag", "")
+    assert ec.audit(folder / "pla/xor5.pla", "parity:5").verdict == "exact"
+    assert "1" in "".join(dont_cares(ec.load_function(folder / "pla/inc.pla")))
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_public_covers_convert(public_data, tmp_path, suffix):
+    for path in (public_data / "circuits/pla").glob("*.pla"):
+        ec.convert(path, tmp_path / f"c{suffix}")
+        assert ec.audit(tmp_path / f"c{suffix}", path).verdict == "exact"
