@@ -59,8 +59,13 @@ class Logic:
     def any(self, literals: Iterable[int]) -> int:
         return _balanced(self.either, literals, FALSE)
 
-    def at_least(self, literals: Iterable[int], weights: Iterable[int], threshold: int) -> int:
-        """Σ w·z ≥ θ, by binary adders with as many columns as the weights need."""
+    def at_least(
+        self, literals: Iterable[int], weights: Iterable[int], threshold: int, in_row: bool = False
+    ) -> int:
+        """Σ w·z ≥ θ, by binary adders with as many columns as the weights need.
+
+        `in_row` says that other gates compare the same sum, so that it is best kept whole.
+        """
         terms = []
         for literal, weight in zip(literals, weights, strict=True):
             if weight < 0:
@@ -71,6 +76,8 @@ class Logic:
                 terms.append((literal, weight))
         if not 0 < threshold <= sum(weight for _, weight in terms):
             return TRUE if threshold <= 0 else FALSE
+        if in_row:
+            return self._compared(tuple(terms), threshold)
         # A term that decides the gate alone needs no adder. This covers ANDs, ORs and overrides.
         sufficient = [literal for literal, weight in terms if weight >= threshold]
         terms = [term for term in terms if term[1] < threshold] if sufficient else terms
@@ -79,11 +86,15 @@ class Logic:
         if slack < 0:
             return self.any(sufficient)
         threshold -= sum(weight for _, weight in terms if weight > slack)
-        reached = TRUE
-        if threshold > 0:
-            for place, bit in enumerate(self._sum(tuple(t for t in terms if t[1] <= slack))):
-                reached = (self.both if threshold >> place & 1 else self.either)(bit, reached)
+        rest = tuple(term for term in terms if term[1] <= slack)
+        reached = self._compared(rest, threshold) if threshold > 0 else TRUE
         return self.any([*sufficient, self.all([*necessary, reached])])
+
+    def _compared(self, terms: tuple[tuple[int, int], ...], threshold: int) -> int:
+        reached = TRUE
+        for place, bit in enumerate(self._sum(terms)):
+            reached = (self.both if threshold >> place & 1 else self.either)(bit, reached)
+        return reached
 
     def _sum(self, terms: tuple[tuple[int, int], ...]) -> list[int]:
         """The bits of Σ w·z for positive weights, lowest first. A row of thresholds shares them."""
@@ -111,12 +122,15 @@ class Logic:
         def read(wires: Iterable[Wire]) -> list[int]:
             return [values[wire] if wire >= 0 else values[~wire] ^ 1 for wire in wires]
 
+        sums = Counter((gate.wires, gate.weights) for gate in circuit.gates if gate.weights)
         products: dict[Wire, frozenset[int]] = {}
         for signal, gate in enumerate(circuit.gates, circuit.inputs):
             literals = read(gate.wires)
             if gate.kind == "or" and len(literals) > 2:
                 terms = zip(gate.wires, literals, strict=True)
                 values.append(self._factored([products.get(w, frozenset([x])) for w, x in terms]))
+            elif sums and sums[gate.wires, gate.weights] > 2:
+                values.append(self.at_least(literals, gate.weights, gate.threshold, in_row=True))
             else:
                 values.append(self._gate(gate, literals))
             if gate.kind == "and" and len(literals) <= MOST_FACTORS:

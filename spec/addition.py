@@ -31,3 +31,9 @@ def recogniser(n: int) -> Circuit:
 def deceiver_errors(operands: int) -> int:
     """e_n = 2^n (2^(n+1) − 1), given 2^n: accepting all of a = π is wrong for each b on all z but one."""
     return operands * (2 * operands - 1)
+
+
+def column(a: int, b: int, carry: int) -> tuple[int, int, int, int]:
+    """(s_k, u_k, z_k, c_(k+1)): the states of one column, which training supervises (appendix D.2.3)."""
+    total = a + b + carry
+    return a + b, total, total % 2, total // 2

@@ -1,47 +1,316 @@
 """Is the model exact?"""
 
-from dataclasses import dataclass
-from typing import Literal
+import hashlib
+import math
+import os
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from exactcert.api import equivalence
-from exactcert.api.functions import FunctionLike, load_function
+from exactcert.api.batched import Decision, raw_outputs
+from exactcert.api.functions import Function, FunctionLike, is_users, load_function, shape_of
+from exactcert.api.identity import identity_of
 from exactcert.api.progress import Progress, silent
-from exactcert.formats.bits import as_text
-from exactcert.impl.deadline import limited_to
+from exactcert.api.shards import Job, run_here, run_on_cluster
+from exactcert.formats.audits import Folder, Manifest, open_folder
+from exactcert.formats.domains import (
+    Example,
+    alphabet_of,
+    bits,
+    domain_text,
+    examples_in,
+    given_rows,
+    parse_domain,
+)
+from exactcert.formats.files import PathLike
+from exactcert.formats.numbers import Number, whole_number
+from exactcert.impl.audit import Findings, disagreements, merged
+from exactcert.impl.backends import Backend, backend_named
+from exactcert.impl.deadline import Deadline, limited_to
+from exactcert.impl.domains import Domain, GivenRows, Grid, HeldOut, Sample, Sampler
+from exactcert.spec.types.circuits import Circuit
 from exactcert.spec.types.errors import InputError
+from exactcert.spec.types.precision import FloatFormat
+
+MOST_POINTS = 1 << 37
+MOST_BATCH_ROWS, MOST_BATCH_CELLS = 1 << 12, 1 << 20
+PROBE_ROWS = 256
+BOUND_CONFIDENCE = 0.95
+
+Verdict = Literal["exact", "inexact", "undecided"]
 
 
 @dataclass(frozen=True)
 class Audit:
-    verdict: Literal["exact", "inexact", "undecided"]
+    verdict: Verdict
     method: str
+    domain: str
     domain_size: int
     errors: int | None
-    counterexamples: list[str]
+    """None unless the whole domain was counted."""
+    counterexamples: list[Example]
+    """Some of the errors, each run again on its own. Inputs are in the model's order."""
+    false_accepts: int | None = None
+    false_rejects: int | None = None
+    checked: int | None = None
+    """How many inputs were run, and `errors_found` how many of them were wrong."""
+    errors_found: int | None = None
+    error_rate_bound: float | None = None
+    """After a uniform sample with no error: the error rate is below this, with 95% confidence."""
+    least_margin: float | None = None
+    least_margin_at: Example | None = None
+    close_calls: int = 0
+    """Inputs of a user's model so near a change of label that other hardware might decide otherwise."""
+    close_call_examples: list[Example] = field(default_factory=list)
+    unrepeatable: list[Example] = field(default_factory=list)
+    """Inputs that were wrong in their batch and right on their own."""
+    dtype: str | None = None
+    device: str | None = None
+    held_out_errors: int | None = None
+    """For a trained recogniser on its whole domain: its errors in the paper's two test sets."""
+    targeted_errors: int | None = None
 
 
 def audit(
     function: FunctionLike,
     target: FunctionLike,
     *,
+    domain: Domain | PathLike | ArrayLike | None = None,
     match: Literal["name", "position"] = "name",
+    threshold: float | None = None,
+    argmax: bool = False,
+    samples: Number | None = None,
+    sampler: Sampler | None = None,
+    backend: str | Backend = "numpy",
+    batch_size: int | None = None,
+    scheduler: str | None = None,
+    output: PathLike | None = None,
+    fmt: FloatFormat | str = "e4m3",
     time_limit: float | None = None,
     seed: int = 0,
     progress: Progress = silent,
 ) -> Audit:
-    model, wanted = load_function(function), load_function(target)
-    for side, ours, theirs in (
-        ("inputs", model.inputs, wanted.inputs),
-        ("outputs", len(model.outputs), len(wanted.outputs)),
-    ):
-        if ours != theirs:
-            raise InputError(f"the model has {ours} {side} and the target has {theirs}")
-    if match != "position":
-        wanted = equivalence.aligned(wanted, model)
-    with limited_to(time_limit) as deadline:
-        found = equivalence.compare(model, wanted, deadline, seed, progress)
-    errors = None if found.counts is None else found.counts[0]
-    verdict: Literal["exact", "inexact", "undecided"] = (
-        "inexact" if found.examples else "undecided" if errors is None else "exact"
+    """Compare a model with its target on a whole domain, or on `samples` draws from it.
+
+    `sampler(generator, count)` gives the rows of a sample that is not uniform. `output` is a folder
+    that keeps the finished shards, so that the same call resumes.
+    """
+    decision, device = Decision(threshold, argmax), backend_named(backend)
+    model, wanted = load_function(function, fmt, seed), load_function(target, fmt, seed)
+    space = _domain(domain, model, wanted)
+    if isinstance(model, Circuit) and isinstance(wanted, Circuit):
+        wanted = equivalence.paired(wanted, model, by_name=match != "position")
+        if space == bits(model.inputs) and (samples, output, scheduler) == (None, None, None):
+            with limited_to(time_limit) as deadline:
+                return _by_looking_inside(model, wanted, deadline, seed, progress)
+    points = _points(space, samples, seed, sampler)
+    if batch_size is not None and batch_size < 1:
+        raise InputError("--batch-size must be at least 1")
+    batch_size = batch_size or min(MOST_BATCH_ROWS, max(1, MOST_BATCH_CELLS // max(space.width, 1)))
+    probes = _probes(model, wanted, space, device, batch_size, sampler)
+    job = Job(
+        model, wanted, points, _decisions(decision, probes), backend, batch_size, output is not None
     )
-    return Audit(verdict, found.method, 2**model.inputs, errors, list(map(as_text, found.examples)))
+    folder = None if output is None else open_folder(Path(output), _manifest(job, space, probes))
+    with limited_to(time_limit) as deadline:
+        findings = _run(job, folder, scheduler, deadline, progress)
+    result = _result(job, space, findings)
+    if folder is not None and result.checked == points.size:
+        folder.save_result(result)
+    return result
+
+
+def _domain(
+    given: Domain | PathLike | ArrayLike | None, model: Function, target: Function
+) -> Domain:
+    shapes = {"model": shape_of(model), "target": shape_of(target)}
+    widths = [width for width, _ in shapes.values() if width is not None]
+    if len(set(widths)) > 1:
+        raise InputError(f"the model has {widths[0]} inputs and the target has {widths[1]}")
+    width = next(iter(widths), None)
+    if given is None:
+        if width is None:
+            raise InputError("neither side knows its inputs; give --domain, as bits:16 or 113x113")
+        domain: Domain = Grid((shapes["model"][1] or shapes["target"][1] or 2,) * width)
+    elif isinstance(given, str | os.PathLike):
+        domain = parse_domain(str(given), width)
+    else:
+        domain = given if isinstance(given, Grid | GivenRows | HeldOut) else given_rows(given)
+    for role, (inputs, alphabet) in shapes.items():
+        if inputs not in (None, domain.width):
+            raise InputError(f"the {role} has {inputs} inputs and the domain has {domain.width}")
+        if alphabet is not None and (alphabet_of(domain) or math.inf) > alphabet:
+            raise InputError(
+                f"the {role} takes only the values 0 to {alphabet - 1}; the domain has others"
+            )
+    return domain
+
+
+def _points(
+    domain: Domain, samples: Number | None, seed: int, sampler: Sampler | None
+) -> Domain | Sample:
+    if samples is None and sampler is not None:
+        raise InputError("a sampler needs `samples`")
+    points = (
+        domain
+        if samples is None
+        else Sample(domain, whole_number(samples, "--samples"), seed, sampler)
+    )
+    if not 1 <= points.size <= MOST_POINTS:
+        raise InputError(
+            f"an audit runs from 1 to 2^{MOST_POINTS.bit_length() - 1} inputs, and this would run about "
+            f"2^{(points.size - 1).bit_length()}; give --samples within that, or a smaller --domain"
+        )
+    return points
+
+
+def _probes(
+    model: Function,
+    target: Function,
+    domain: Domain,
+    backend: Backend,
+    batch_size: int,
+    sampler: Sampler | None,
+) -> list[NDArray[Any] | None]:
+    """What each of the user's functions gives on some fixed inputs."""
+    sides = (model, "the model", backend), (target, "the target", Backend())
+    if not (is_users(model) or is_users(target)):
+        return [None, None]
+    rows = Sample(domain, PROBE_ROWS, 0, sampler).rows(0, PROBE_ROWS)
+    parts = np.array_split(rows, -(-PROBE_ROWS // batch_size))
+    return [
+        np.concatenate([raw_outputs(f, role, on, part)[0] for part in parts])
+        if is_users(f)
+        else None
+        for f, role, on in sides
+    ]
+
+
+def _decisions(decision: Decision, probes: list[NDArray[Any] | None]) -> tuple[Decision, Decision]:
+    """The decision is for whichever sides give scores, and for the model if neither seems to."""
+    gives_scores = [probe is not None and decision.suits(probe) for probe in probes]
+    if decision != Decision() and probes[0] is None and not gives_scores[1]:
+        raise InputError(
+            "--threshold and --argmax are for a callable or an ONNX file that gives scores"
+        )
+    for_model = gives_scores[0] or not gives_scores[1]
+    return decision if for_model else Decision(), decision if gives_scores[1] else Decision()
+
+
+def _manifest(job: Job, domain: Domain, probes: list[NDArray[Any] | None]) -> Manifest:
+    options: dict[str, Any] = {"decisions": list(map(vars, job.decisions))}
+    if isinstance(job.points, Sample):
+        drawn = hashlib.sha256(job.points.rows(0, 1024).tobytes()).hexdigest()
+        options |= {"samples": job.points.size, "first_draws": drawn}
+    rows = (
+        hashlib.sha256(np.ascontiguousarray(domain.table).data).hexdigest()
+        if isinstance(domain, GivenRows)
+        else None
+    )
+    model, target = identity_of(job.model, probes[0]), identity_of(job.target, probes[1])
+    return Manifest(
+        model,
+        target,
+        domain_text(domain),
+        rows,
+        domain.width,
+        job.points.size,
+        job.shard_size,
+        options,
+    )
+
+
+def _run(
+    job: Job, folder: Folder | None, scheduler: str | None, deadline: Deadline, progress: Progress
+) -> Findings:
+    shards = range(-(-job.points.size // job.shard_size))
+    found = {shard: folder.load(shard)[0] for shard in shards if folder and folder.has(shard)}
+    checked = sum(findings.counts["checked"] for findings in found.values())
+
+    def advance(count: int) -> None:
+        nonlocal checked
+        checked += count
+        progress("Auditing", checked / job.points.size)
+
+    run = run_here if scheduler is None else partial(run_on_cluster, scheduler=scheduler)
+    for shard, findings, wrong in run(
+        job, [s for s in shards if s not in found], deadline, advance
+    ):
+        found[shard] = findings
+        if folder and findings.counts["checked"] == len(job.span(shard)):
+            folder.save(shard, findings, wrong)
+    return merged([found[shard] for shard in sorted(found)])
+
+
+def _result(job: Job, domain: Domain, findings: Findings) -> Audit:
+    checked, wrong = findings.counts.get("checked", 0), findings.counts.get("errors", 0)
+    is_sample = isinstance(job.points, Sample)
+    is_whole = not is_sample and checked == domain.size
+    whole = findings.counts if is_whole else {}
+    is_uniform = isinstance(job.points, Sample) and job.points.sampler is None
+    repeats = [_is_wrong_alone(job, row) for row in findings.counterexamples]
+    examples = list(zip(examples_in(domain, findings.counterexamples), repeats, strict=True))
+    result = Audit(
+        verdict=_verdict(wrong > 0, is_whole),
+        method="sampling" if is_sample else "one pass a pair" if job.by_pairs else "enumeration",
+        domain=domain_text(domain),
+        domain_size=domain.size,
+        errors=whole.get("errors"),
+        counterexamples=[example for example, repeated in examples if repeated],
+        checked=checked,
+        errors_found=wrong,
+        close_calls=findings.counts.get("close_calls", 0),
+        close_call_examples=examples_in(domain, findings.close_calls),
+        unrepeatable=[example for example, repeated in examples if not repeated],
+        dtype=findings.dtype,
+        device=findings.device,
+        held_out_errors=whole.get("held_out_errors"),
+        targeted_errors=whole.get("targeted_errors"),
+    )
+    if whole.get("binary") == domain.size:
+        result = replace(
+            result,
+            false_accepts=whole["false_accepts"],
+            false_rejects=wrong - whole["false_accepts"],
+        )
+    if is_uniform and checked and not wrong:
+        result = replace(
+            result, error_rate_bound=-math.expm1(math.log(1 - BOUND_CONFIDENCE) / checked)
+        )
+    if findings.least_margin is not None:
+        margin, row = findings.least_margin
+        result = replace(result, least_margin=margin, least_margin_at=examples_in(domain, [row])[0])
+    return result
+
+
+def _is_wrong_alone(job: Job, row: list[Any]) -> bool:
+    # Twice over, since many models squeeze away a batch axis of length 1.
+    rows, (model, target) = np.array([row] * min(2, job.batch_size)), job.functions
+    return bool(disagreements(model(rows), target(rows), rows)[0])
+
+
+def _verdict(found_an_error: bool, is_whole: bool) -> Verdict:
+    return "inexact" if found_an_error else "exact" if is_whole else "undecided"
+
+
+def _by_looking_inside(
+    model: Circuit, target: Circuit, deadline: Deadline, seed: int, progress: Progress
+) -> Audit:
+    found, domain = equivalence.compare(model, target, deadline, seed, progress), bits(model.inputs)
+    counts = dict(zip(("errors", "accepts"), found.counts or [], strict=False))
+    errors, accepts = counts.get("errors"), counts.get("accepts")
+    return Audit(
+        verdict=_verdict(bool(found.examples), errors is not None),
+        method=found.method,
+        domain=domain_text(domain),
+        domain_size=domain.size,
+        errors=errors,
+        counterexamples=examples_in(domain, list(map(list, found.examples))),
+        false_accepts=accepts,
+        false_rejects=None if errors is None or accepts is None else errors - accepts,
+    )

@@ -3,7 +3,6 @@
 import os
 from pathlib import Path
 
-from exactcert.api.functions import file_of
 from exactcert.api.progress import Progress, silent
 from exactcert.api.sources import SourceLike, as_source, relocated
 from exactcert.formats.certificates import Origin, write_certificate
@@ -39,7 +38,7 @@ def certify(
     if share is not None:
         allowed = mistakes_allowed(share, source.require_population())
     if output is not None:
-        check_destination(output, [source.location, file_of(source.options.get("target"))])
+        check_destination(output, source.files)
 
     def report(lower: int, upper: int) -> None:
         progress(f"The minimum is between {lower:,} and {upper:,}; Ctrl-C keeps the best", None)

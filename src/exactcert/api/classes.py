@@ -1,26 +1,28 @@
 """Hypothesis classes: how large they are, and how hard their members are to certify."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import overload
 
 import numpy as np
 
-from exactcert.api.functions import FunctionLike, file_of, load_function, size_in
+from exactcert.api.batched import Decision, batched
+from exactcert.api.functions import FunctionLike, file_of, load_function, shape_of, size_in
 from exactcert.api.progress import Progress, silent
 from exactcert.formats.bits import as_text
-from exactcert.formats.sources import Source, Unlisted
+from exactcert.formats.sources import LazyNames, Source, Unlisted
 from exactcert.impl import classes
+from exactcert.impl.backends import Backend
 from exactcert.impl.certificates import minimum_cover
-from exactcert.impl.circuits import truth_tables
 from exactcert.impl.classes import Orbits
 from exactcert.impl.deadline import Deadline, OutOfTime, limited_to
+from exactcert.impl.domains import Grid
 from exactcert.impl.error_sets import PackedErrors, Words, from_lists, pack, unpack
 from exactcert.impl.halving import halve
-from exactcert.spec.types.circuits import Budget
+from exactcert.spec.functions import from_table
+from exactcert.spec.types.circuits import Budget, Circuit
 from exactcert.spec.types.errors import InputError
 
 MOST_LISTED_WORDS = 1 << 26
@@ -174,45 +176,43 @@ def _too_large_to_list(hypotheses: HypothesisClass) -> InputError:
     )
 
 
-class TableNames(Sequence[str]):
-    """Members named as the built-in `table:` functions, spelled out only when asked for."""
+def _table_names(errors: PackedErrors, target: Words) -> LazyNames:
+    """Members are named as the built-in `table:` functions."""
 
-    def __init__(self, errors: PackedErrors, target: Words) -> None:
-        self._errors, self._target = errors, target
+    def name_of(row: int) -> str:
+        return f"table:{as_text(unpack(errors.words[[row]] ^ target, errors.width)[0])}"
 
-    def __len__(self) -> int:
-        return len(self._errors)
+    def position_of(name: str) -> int:
+        bits = np.resize([mark == "1" for mark in name.removeprefix("table:")], (1, errors.width))
+        return int((errors.words == pack(bits.astype(bool)) ^ target).all(axis=1).argmax())
 
-    @overload
-    def __getitem__(self, at: int) -> str: ...
-    @overload
-    def __getitem__(self, at: slice) -> list[str]: ...
-    def __getitem__(self, at: int | slice) -> str | list[str]:
-        if isinstance(at, slice):
-            return [self[row] for row in range(len(self))[at]]
-        return f"table:{as_text(unpack(self._errors.words[[at]] ^ self._target, self._errors.width)[0])}"
-
-    def index(self, value: object, start: int = 0, stop: int | None = None) -> int:
-        bits = [mark == "1" for mark in str(value).removeprefix("table:")]
-        if len(bits) == self._errors.width:
-            matches = (self._errors.words == pack(np.array([bits])) ^ self._target).all(axis=1)
-            if matches.any() and self[row := int(matches.argmax())] == value:
-                return row
-        raise ValueError(value)
+    return LazyNames(len(errors), "tables", name_of, position_of)
 
 
 def class_source(hypotheses: HypothesisClass, target: FunctionLike) -> Source:
     """The errors of every member but the target. A class too large to list is left to the solver."""
-    n, circuit = hypotheses.inputs, load_function(target)
-    if (circuit.inputs, len(circuit.outputs), circuit.dont_cares) != (n, 1, None):
-        raise InputError(f"a target in {hypotheses} has {n} inputs, one output and no don't-cares")
+    n, function = hypotheses.inputs, load_function(target)
     orbits = None if hypotheses.is_enlarged or n > 16 else hypotheses.orbits(Deadline())
     is_listed = orbits is not None and _can_list(orbits)
     if not is_listed and (hypotheses.budget is None or n > MOST_SOLVER_INPUTS):
         raise InputError(
             f"{_too_large_to_list(hypotheses)}, and a solver takes tc0 and ac0 to 10 inputs"
         )
-    table = truth_tables(circuit)
+    answers = None
+    if shape_of(function)[0] in (None, n):
+        answers = batched(function, "the target", Backend(), Decision())(
+            Grid((2,) * n).rows(0, 2**n)
+        )
+    if (
+        answers is None
+        or answers.ignored is not None
+        or answers.labels.size != 2**n
+        or not np.isin(answers.labels, (0, 1)).all()
+    ):
+        raise InputError(
+            f"a target in {hypotheses} has {n} inputs, one output bit and no don't-cares"
+        )
+    table = tuple(answers.labels[:, 0].astype(int).tolist())
     named = isinstance(target, str) or file_of(target)
     source = Source(
         errors=from_lists([], 2**n),
@@ -220,11 +220,12 @@ def class_source(hypotheses: HypothesisClass, target: FunctionLike) -> Source:
         examples=[f"{x:0{n}b}" for x in range(2**n)],
         population=2**n,
         title=f"{target if named else 'the target'} in {hypotheses}",
-        target=as_text(table[0]),
+        target=as_text(table),
     )
     if orbits is not None and is_listed:
         return _listed(source, orbits)
     assert hypotheses.budget is not None
+    circuit = function if isinstance(function, Circuit) else from_table(table)
     return replace(source, unlisted=Unlisted(hypotheses.budget, circuit))
 
 
@@ -247,7 +248,7 @@ def _listed(source: Source, orbits: Orbits) -> Source:
     if is_other.all():
         raise outside_the_class(source)
     errors = PackedErrors(words[is_other], len(source.examples))
-    return replace(source, errors=errors, hypotheses=TableNames(errors, target), unlisted=None)
+    return replace(source, errors=errors, hypotheses=_table_names(errors, target), unlisted=None)
 
 
 def outside_the_class(source: Source) -> InputError:

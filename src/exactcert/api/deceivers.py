@@ -1,33 +1,51 @@
 """Make a model that passes the tests and is still wrong."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
-from os import PathLike as OsPathLike
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
+from exactcert.api.conversion import convert, require_writable
 from exactcert.api.equivalence import replay
 from exactcert.api.functions import FunctionLike, file_of, load_function
 from exactcert.api.progress import Progress, silent
 from exactcert.formats.bits import as_text, parse_inputs, parse_trigger, read_inputs
-from exactcert.formats.circuits import circuit_suffix, write_circuit
 from exactcert.formats.files import PathLike, check_destination
+from exactcert.impl.attention import Forward
+from exactcert.impl.backends import Backend
 from exactcert.impl.blocks import largest_untouched_block
 from exactcert.impl.circuits import Program
 from exactcert.impl.counting import census
 from exactcert.impl.deadline import Deadline, limited_to
+from exactcert.impl.domains import Grid, Rows, Sample
 from exactcert.impl.logic import TRUE, Logic
 from exactcert.spec import circuits, overrides
+from exactcert.spec.attention_overrides import head_override, one_gamma_code, positional_override
 from exactcert.spec.blocks import damaging_label
+from exactcert.spec.types.attention import Transformer
 from exactcert.spec.types.circuits import Circuit, signal_of
 from exactcert.spec.types.errors import InputError
 from exactcert.spec.types.functions import Bits, Trigger
+from exactcert.spec.types.precision import FloatFormat
 
 BLOCK_SEARCH_SECONDS = 10.0
 """How long to look for a larger block when no time limit is given."""
 
 LABEL_SAMPLES = 4096
+MOST_BLOCK_TOKENS = 1 << 27
+TOKENS_AT_ONCE = 1 << 18
+
+Construction = Literal["theorem", "one-gamma", "positional"]
+_TRANSFORMER_OVERRIDES: dict[
+    str, tuple[str, Callable[[Transformer, Trigger, int], Transformer]]
+] = {
+    "theorem": ("Theorem C.2", head_override),
+    "one-gamma": ("Theorem C.2, with one γ", partial(head_override, code=one_gamma_code)),
+    "positional": ("Remark C.2", positional_override),
+}
 
 
 @dataclass(frozen=True)
@@ -42,7 +60,7 @@ class Deceiver:
     construction: str | None = None
     largest: bool | None = None
     """With test vectors: whether no larger block avoids them, for certain."""
-    model: Circuit | None = field(default=None, repr=False)
+    model: Circuit | Transformer | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True)
@@ -60,7 +78,9 @@ def deceive(
     passes: PathLike | Iterable[str] | None = None,
     label: int | None = None,
     port: str | int | None = None,
+    construction: Construction = "theorem",
     output: PathLike | None = None,
+    fmt: FloatFormat | str = "e4m3",
     time_limit: float | None = None,
     seed: int = 0,
     progress: Progress = silent,
@@ -74,20 +94,60 @@ def deceive(
     if label not in (None, 0, 1):
         raise InputError(f"--label is 0 or 1, not {label}")
     if output is not None:
-        circuit_suffix(output)
-        check_destination(output, [file_of(function), passes if isinstance(passes, str) else None])
-    original = load_function(function)
-    at = _output_position(original, port)
+        check_destination(
+            output, [file_of(function), passes if isinstance(passes, str | os.PathLike) else None]
+        )
+    original = require_writable(load_function(function, fmt, seed), output)
     with limited_to(time_limit) as deadline:
-        if passes is None:
-            block, largest = parse_trigger(str(trigger), original.inputs), None
+        search = deadline.share(0.5, BLOCK_SEARCH_SECONDS if time_limit is None else time_limit)
+        block, largest = _block(original, trigger, passes, search)
+        if block is None:
+            return Deceiver(None)
+        if isinstance(original, Transformer):
+            result = _deceive_transformer(
+                original, block, label, construction, deadline, seed, progress
+            )
+        elif construction != "theorem":
+            raise InputError("--construction is for Transformers")
         else:
-            search = deadline.share(0.5, BLOCK_SEARCH_SECONDS if time_limit is None else time_limit)
-            untouched, largest = largest_untouched_block(_vectors(passes, original.inputs), search)
-            if untouched is None:
-                return Deceiver(None)
-            block = untouched
-        damage = _circuit_damage(original, at, block, label, deadline, seed, progress)
+            result = _deceive_circuit(
+                original, _output_position(original, port), block, label, deadline, seed, progress
+            )
+    if output is not None and result.model is not None:
+        convert(result.model, output)
+    return replace(result, largest=largest)
+
+
+def _block(
+    model: Circuit | Transformer,
+    trigger: str | None,
+    passes: PathLike | Iterable[str] | None,
+    deadline: Deadline,
+) -> tuple[Trigger | None, bool | None]:
+    alphabet = model.alphabet if isinstance(model, Transformer) else 2
+    if passes is None:
+        return parse_trigger(str(trigger), model.inputs, alphabet), None
+    if alphabet != 2:
+        raise InputError("--passes is for models whose inputs are bits")
+    if isinstance(passes, str | os.PathLike):
+        vectors = read_inputs(passes, model.inputs)
+    else:
+        vectors = parse_inputs(
+            ((f"vector {at}", text) for at, text in enumerate(passes, 1)), model.inputs, 2
+        )
+    return largest_untouched_block(vectors == 1, deadline)
+
+
+def _deceive_circuit(
+    original: Circuit,
+    at: int,
+    block: Trigger,
+    label: int | None,
+    deadline: Deadline,
+    seed: int,
+    progress: Progress,
+) -> Deceiver:
+    damage = _circuit_damage(original, at, block, label, deadline, seed, progress)
     construction, model = _override(original, block, damage.label, at)
     before = circuits.pruned(original)
     added = {
@@ -97,11 +157,8 @@ def deceive(
     counterexample = None
     if damage.example is not None:
         free = iter(damage.example)
-        x = tuple(next(free) if bit is None else bit for bit in block)
-        replay(model, original, x)
+        replay(model, original, x := tuple(next(free) if bit is None else bit for bit in block))
         counterexample = as_text(x)
-    if output is not None:
-        write_circuit(model, output)
     return Deceiver(
         as_text(block),
         damage.label,
@@ -109,15 +166,58 @@ def deceive(
         damage.errors,
         added,
         construction,
-        largest,
-        model,
+        model=model,
     )
 
 
-def _vectors(passes: PathLike | Iterable[str], inputs: int) -> NDArray[np.bool_]:
-    if isinstance(passes, str | OsPathLike):
-        return read_inputs(passes, inputs)
-    return parse_inputs(((f"vector {at}", text) for at, text in enumerate(passes, 1)), inputs)
+def _deceive_transformer(
+    original: Transformer,
+    block: Trigger,
+    label: int | None,
+    construction: Construction,
+    deadline: Deadline,
+    seed: int,
+    progress: Progress,
+) -> Deceiver:
+    """The block's labels are counted by running it, or sampled if it is too large."""
+    source, override = _TRANSFORMER_OVERRIDES[construction]
+    override(original, block, 0)  # A refusal comes before the counting.
+    grid = Grid(tuple(original.alphabet if token is None else 1 for token in block))
+    points = (
+        grid
+        if grid.size * original.inputs <= MOST_BLOCK_TOKENS
+        else Sample(grid, LABEL_SAMPLES, seed)
+    )
+    fixed, forward = np.array([token or 0 for token in block]), Forward(original, Backend())
+    counts, examples, step = [0, 0], dict[int, Rows](), max(1, TOKENS_AT_ONCE // original.inputs)
+    for start in range(0, points.size, step):
+        rows = points.rows(start, min(start + step, points.size)) + fixed
+        accepted = forward.logits(rows) >= 0
+        for answer, given in enumerate((rows[~accepted], rows[accepted])):
+            counts[answer] += len(given)
+            if len(given):
+                examples.setdefault(answer, given[0])
+        progress("Running the block", start / points.size)
+        if deadline.expired:
+            break
+    label = damaging_label(counts[1], sum(counts)) if label is None else label
+    model, example = override(original, block, label), examples.get(1 - label)
+    if example is not None and (Forward(model, Backend()).logits(example[None])[0] >= 0) != label:
+        raise RuntimeError(f"exactcert is at fault: the counterexample {example} does not replay")
+    heads = [sum(len(layer.heads) for layer in m.layers) for m in (model, original)]
+    added = {"heads": heads[0] - heads[1], "coordinates": model.width - original.width}
+    if construction == "positional":
+        added["layers"] = len(model.layers) - len(original.layers)
+    errors = counts[1 - label] if points is grid and sum(counts) == grid.size else None
+    return Deceiver(
+        as_text(block),
+        label,
+        None if example is None else as_text(example),
+        errors,
+        added,
+        source,
+        model=model,
+    )
 
 
 def _output_position(circuit: Circuit, port: str | int | None) -> int:

@@ -13,8 +13,14 @@ from exactcert.spec.types.errors import InputError
 from exactcert.spec.types.functions import Bits
 
 
-def aligned(target: Circuit, model: Circuit) -> Circuit:
-    """The target with its ports in the order of the model's ports of the same names."""
+def paired(target: Circuit, model: Circuit, by_name: bool) -> Circuit:
+    """The target with its ports in the order of the model's."""
+    if len(model.outputs) != len(target.outputs):
+        raise InputError(
+            f"the model has {len(model.outputs)} outputs and the target has {len(target.outputs)}"
+        )
+    if not by_name:
+        return target
     inputs = _places("input", target.input_names, model.input_names)
     outputs = _places("output", model.output_names, target.output_names)
     if inputs is not None:

@@ -1,22 +1,30 @@
-"""From a FUNCTION on the command line to an object, and the jobs that need only one."""
+"""From a FUNCTION on the command line to the object that it names."""
 
+import os
 import re
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any, TypeGuard
 
-from exactcert.formats.bits import as_text, parse_inputs
-from exactcert.formats.circuits import SUFFIXES, circuit_suffix, read_circuit, write_circuit
-from exactcert.formats.files import PathLike, check_destination
-from exactcert.impl.circuits import compiled
-from exactcert.spec import addition, circuits, functions
+from exactcert.api.transformers import random_transformer
+from exactcert.formats import circuits, recogniser, transformers
+from exactcert.formats.external import OnnxModel, PythonFunction
+from exactcert.formats.files import PathLike, blaming
+from exactcert.formats.tensors import read_tensors
+from exactcert.spec import addition, functions, ladder
+from exactcert.spec.types.attention import Transformer
 from exactcert.spec.types.circuits import Circuit
 from exactcert.spec.types.errors import InputError
+from exactcert.spec.types.precision import FloatFormat
+from exactcert.spec.types.recogniser import Recogniser
 
-FunctionLike = Circuit | PathLike
+Function = Circuit | Transformer | Recogniser | Callable[[Any], Any]
+FunctionLike = Function | PathLike
 
+SUFFIXES = (*circuits.SUFFIXES, ".safetensors", ".onnx")
 MOST_TABLE_INPUTS = 16
-_BUILT_IN: dict[str, tuple[Callable[[int], Circuit], int]] = {
+MOST_TOKENS = 100_000
+_CIRCUITS: dict[str, tuple[Callable[[int], Circuit], int]] = {
     "or": (functions.any_of, 100_000),
     "and": (functions.all_of, 100_000),
     "zero": (functions.zero, 100_000),
@@ -26,34 +34,38 @@ _BUILT_IN: dict[str, tuple[Callable[[int], Circuit], int]] = {
 }
 
 
-@dataclass(frozen=True)
-class Evaluation:
-    outputs: list[str]
+def load_function(
+    function: FunctionLike, fmt: FloatFormat | str = "e4m3", seed: int = 0
+) -> Function:
+    """A file, a built-in such as `or:5`, or a callable named as `file.py:name` or `module:name`.
 
-
-@dataclass(frozen=True)
-class Conversion:
-    gates: int
-    depth: int
-    dont_cares_dropped: bool
-    """The function has don't-cares, and the file's format cannot hold them."""
-
-
-def load_function(function: FunctionLike) -> Circuit:
-    """A circuit file, or a built-in such as `or:5`, `addition:8` or `table:0111`."""
-    if isinstance(function, Circuit):
+    The format and the seed are for the built-in Transformers.
+    """
+    if not isinstance(function, str | os.PathLike):
         return function
-    if Path(function).suffix.lower() in SUFFIXES:
-        return read_circuit(function)
-    name, _, argument = str(function).strip().lower().partition(":")
-    if name == "table":
+    if path := file_of(function):
+        return _from_file(path)
+    text = str(function).strip()
+    name, _, argument = text.lower().partition(":")
+    if name == "table" and not argument.isidentifier():
         return _from_table(argument)
-    if name in _BUILT_IN:
-        build, largest = _BUILT_IN[name]
-        return build(size_in(f"{name}:{argument}", largest))
+    if name in _CIRCUITS:
+        build, largest = _CIRCUITS[name]
+        return build(size_in(text, largest))
+    if name == "ahat-majority":
+        return ladder.majority_transformer(
+            size_in(text, MOST_TOKENS), transformers.parse_format(fmt)
+        )
+    if name == "ahat-random":
+        return random_transformer(size_in(text, MOST_TOKENS), fmt, seed=seed)
+    home, _, attribute = text.rpartition(":")
+    if home and all(part.isidentifier() for part in attribute.split(".")):
+        named = PythonFunction(home, attribute, Path.cwd())
+        assert named.function is not None  # Import it now, so that a mistake is reported as one.
+        return named
     raise InputError(
-        f"{function}: expected a file ({' '.join(SUFFIXES)}) or a built-in "
-        f"({', '.join(f'{name}:N' for name in _BUILT_IN)}, table:0111)"
+        f"{function}: expected a file ({' '.join(SUFFIXES)}), a callable (file.py:name), or a built-in "
+        f"({' '.join(f'{name}:N' for name in _CIRCUITS)} table:0111 ahat-majority:N ahat-random:N)"
     )
 
 
@@ -65,10 +77,25 @@ def size_in(text: str, largest: int) -> int:
     return int(size)
 
 
-def file_of(function: object) -> PathLike | None:
-    """The file that a function is read from, if any."""
-    is_file = isinstance(function, str | Path) and Path(function).suffix.lower() in SUFFIXES
-    return Path(str(function)) if is_file else None
+def file_of(function: object) -> Path | None:
+    """The file of data that a function is read from, if any."""
+    if isinstance(function, str | os.PathLike) and Path(function).suffix.lower() in SUFFIXES:
+        return Path(function)
+    return None
+
+
+def _from_file(path: Path) -> Function:
+    if path.suffix.lower() in circuits.SUFFIXES:
+        return circuits.read_circuit(path)
+    if path.suffix.lower() == ".onnx":
+        model = OnnxModel(path.absolute())
+        assert model.session is not None
+        return model
+    with blaming(path):
+        tensors = read_tensors(path, transformers.KIND, recogniser.KIND)
+        if tensors.kind == recogniser.KIND:
+            return recogniser.recogniser_from(tensors)
+        return transformers.transformer_from(tensors)
 
 
 def _from_table(outputs: str) -> Circuit:
@@ -79,20 +106,16 @@ def _from_table(outputs: str) -> Circuit:
     return functions.from_table(tuple(map(int, outputs)))
 
 
-def evaluate(function: FunctionLike, inputs: Iterable[str] | str) -> Evaluation:
-    """The output bits on each input. Both are bit strings, first port leftmost."""
-    circuit = load_function(function)
-    texts = [inputs] if isinstance(inputs, str) else inputs
-    rows = parse_inputs(((f"input {at}", text) for at, text in enumerate(texts, 1)), circuit.inputs)
-    outputs = compiled(circuit).evaluate(rows)[:, : len(circuit.outputs)]
-    return Evaluation(list(map(as_text, outputs.tolist())))
+def shape_of(function: Function) -> tuple[int | None, int | None]:
+    """How many inputs the function has and how many values each may take, where it knows."""
+    if isinstance(function, Circuit):
+        return function.inputs, 2
+    if isinstance(function, Transformer):
+        return function.inputs, function.alphabet
+    if isinstance(function, Recogniser):
+        return 3 * function.bits + 1, 2
+    return function.inputs if isinstance(function, OnnxModel) else None, None
 
 
-def convert(function: FunctionLike, path: PathLike) -> Conversion:
-    """Write the function in the format that the suffix names, lowering any gates it lacks."""
-    circuit_suffix(path)
-    check_destination(path, [file_of(function)])
-    circuit = load_function(function)
-    written = write_circuit(circuit, path)
-    dropped = bool(circuit.dont_cares) and Path(path).suffix.lower() in (".aag", ".aig", ".bench")
-    return Conversion(circuits.size(written), circuits.depth(written), dropped)
+def is_users(function: Function) -> TypeGuard[Callable[[Any], Any]]:
+    return not isinstance(function, Circuit | Transformer | Recogniser)

@@ -1,7 +1,7 @@
 """From whatever holds results to error sets."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Unpack, cast
@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from exactcert.api.classes import class_source, is_class, parse_class
 from exactcert.api.functions import file_of
+from exactcert.formats.audits import read_audits
 from exactcert.formats.files import PathLike, blaming, require_content
 from exactcert.formats.hypergraphs import read_hypergraph
 from exactcert.formats.numbers import whole_number
@@ -22,9 +23,17 @@ SourceLike = Source | PathLike | ArrayLike
 _CLASS_OPTIONS = {"target", "gates", "depth", "max_weight"}
 
 
-def read_source(location: PathLike, **options: Unpack[SourceOptions]) -> Source:
-    """Read a results table, a `.hgr` file or a class. The options are the flags of `exactcert certify`."""
+def read_source(
+    location: PathLike | Sequence[PathLike], **options: Unpack[SourceOptions]
+) -> Source:
+    """Read a table, a `.hgr` file, a class or audit folders. The options are the flags of `certify`."""
     options = _in_use(options)
+    if not isinstance(location, str | os.PathLike) or Path(location).is_dir():
+        refuse_options(set(options), "audit folders")
+        folders = (
+            [str(location)] if isinstance(location, str | os.PathLike) else list(map(str, location))
+        )
+        return replace(read_audits(list(map(Path, folders))), location=folders)
     if is_class(location):
         return _read_class(str(location), options)
     refuse_options(set(options) & _CLASS_OPTIONS, "a file")
@@ -59,9 +68,11 @@ def _read_class(name: str, options: SourceOptions) -> Source:
 
 
 def relocated(
-    location: str, options: SourceOptions, move: Callable[[str], str]
-) -> tuple[str, SourceOptions]:
+    location: str | list[str], options: SourceOptions, move: Callable[[str], str]
+) -> tuple[str | list[str], SourceOptions]:
     """The same source, with the path of each file in it rewritten."""
+    if isinstance(location, list):
+        return list(map(move, location)), options
     if not is_class(location):
         return move(location), options
     moved = options.copy()

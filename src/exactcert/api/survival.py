@@ -48,7 +48,7 @@ class _Population:
     never_caught: list[Name]
     scope: str
     errors: ErrorSets | None = None
-    location: str | None = None
+    files: Sequence[str] = ()
 
 
 @overload
@@ -114,7 +114,9 @@ def survive(
     if plot is not None:
         from exactcert.formats.figures import save_figure, survivor_curve  # Loads Matplotlib.
 
-        check_destination(plot, [known.location, within if isinstance(within, str) else None])
+        check_destination(
+            plot, [*known.files, within if isinstance(within, str | os.PathLike) else None]
+        )
         save_figure(survivor_curve(known.size, known.tally, size), Path(plot))
     return Survival(
         expected_survivors=float(expected),
@@ -164,7 +166,7 @@ def _from_source(source: Source, within: PathLike | Iterable[Name] | None) -> _P
         scope += f", sampling from {size:,} of them"
     counts = errors.counts()
     never_caught = [source.hypotheses[row] for row in np.flatnonzero(counts == 0).tolist()]
-    return _Population(size, tally_of(counts), never_caught, scope, errors, source.location)
+    return _Population(size, tally_of(counts), never_caught, scope, errors, source.files)
 
 
 def _sampling_set(within: PathLike | Iterable[Name]) -> set[str]:

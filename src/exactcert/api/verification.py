@@ -1,10 +1,12 @@
 """Re-check a saved certificate with the spec: no reduction and no solver is trusted."""
 
 import os
+import re
 from dataclasses import dataclass
 from math import comb
 from pathlib import Path
 
+from exactcert.api.functions import file_of
 from exactcert.api.sources import SourceLike, as_source, read_source, relocated
 from exactcert.formats.bits import as_text
 from exactcert.formats.certificates import Origin, read_certificate
@@ -70,6 +72,10 @@ def _source_of(path: Path, origin: Origin, given: SourceLike | None) -> Source:
             raise InputError(f"{path}: its source {file} is missing; give it with --source")
         return str(found)
 
+    # A certificate from elsewhere must never make us import and run code.
+    target = origin.options.get("target", "table:0")
+    if not (file_of(target) or re.fullmatch("table:[01]+", target)):
+        raise InputError(f"{path}: its target is neither a truth table nor a file of data")
     location, options = relocated(origin.location, origin.options, from_here)
     return read_source(location, **options)
 

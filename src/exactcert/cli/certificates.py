@@ -13,7 +13,7 @@ from exactcert.cli.output import Status, finish, progress_display, some
 
 
 @click.command(epilog=options.CLASSES)
-@click.argument("source")
+@click.argument("source", nargs=-1, required=True)
 @options.source_options
 @click.option("--mistakes", metavar="R", help="Let hypotheses with at most R errors pass.")
 @click.option("--epsilon", metavar="E", help="Let hypotheses with an error rate of at most E pass.")
@@ -21,7 +21,7 @@ from exactcert.cli.output import Status, finish, progress_display, some
 @click.option("-o", "output", metavar="FILE", help="Save the certificate for `verify`.")
 @options.as_json
 def certify(
-    source: str,
+    source: tuple[str, ...],
     mistakes: str | None,
     epsilon: str | None,
     time_limit: float | None,
@@ -31,7 +31,7 @@ def certify(
 ) -> None:
     """Find the fewest examples that catch every wrong hypothesis.
 
-    SOURCE is a results table (CSV, TSV, JSON Lines, Parquet, .npy), a PACE .hgr file, or a
+    SOURCE is a results table (CSV, TSV, JSON Lines, Parquet, .npy), a PACE .hgr file, audit folders, or a
     CLASS with --target.
     """
     with progress_display() as progress:

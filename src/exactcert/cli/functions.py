@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator
-from dataclasses import replace
+from contextlib import redirect_stdout
 from typing import Any
 
 import click
@@ -16,21 +17,29 @@ from exactcert.cli.output import Status, finish, progress_display
 @click.command("eval", epilog=options.FUNCTIONS)
 @click.argument("function")
 @click.argument("bits", nargs=-1, required=True)
+@options.decision_options
+@options.built_in_options
 @options.as_json
-def evaluate(function: str, bits: tuple[str, ...], as_json: bool) -> None:
+def evaluate(function: str, bits: tuple[str, ...], as_json: bool, **flags: Any) -> None:
     """Print a function's outputs on some inputs."""
-    result = ec.evaluate(function, bits)
+    with redirect_stdout(sys.stderr):
+        result = ec.evaluate(function, bits, **options.with_format(flags))
     finish(result, result.outputs, as_json, Status.DONE)
 
 
 @click.command(epilog=options.FUNCTIONS)
 @click.argument("function")
 @click.argument("file")
+@options.built_in_options
 @options.as_json
-def convert(function: str, file: str, as_json: bool) -> None:
+def convert(function: str, file: str, as_json: bool, **flags: Any) -> None:
     """Write a function in the format that FILE's suffix names."""
-    result = ec.convert(function, file)
-    lines = [f"Wrote {file}: size {result.gates:,}, depth {result.depth:,}."]
+    result = ec.convert(function, file, **options.with_format(flags))
+    lines = [
+        f"Wrote {file}."
+        if result.gates is None
+        else f"Wrote {file}: size {result.gates:,}, depth {result.depth:,}."
+    ]
     if result.dont_cares_dropped:
         lines.append("This format has no don't-cares; .pla, .blif and .json keep them.")
     finish(result, lines, as_json, Status.DONE)
@@ -46,17 +55,25 @@ def convert(function: str, file: str, as_json: bool) -> None:
 )
 @click.option("-o", "output", metavar="FILE", required=True, help="Where to write the deceiver.")
 @options.time_limit
-@options.seed
+@click.option(
+    "--construction",
+    type=click.Choice(["theorem", "one-gamma", "positional"]),
+    default="theorem",
+    help="For a Transformer.",
+)
+@options.built_in_options
 @options.as_json
 def deceive(function: str, as_json: bool, **flags: Any) -> None:
     """Write a model that differs from FUNCTION only on one block of inputs."""
     with progress_display() as progress:
-        result = replace(ec.deceive(function, **flags, progress=progress), model=None)
+        result = ec.deceive(function, **options.with_format(flags), progress=progress)
     fields = {key: value for key, value in vars(result).items() if key != "model"}
     if result.trigger is None:
         line = "The test vectors cover the whole domain, so nothing wrong can pass them."
         finish(fields, [line], as_json, Status.DOES_NOT_HOLD)
-    status = Status.UNDECIDED if result.errors is None else Status.DONE
+    status = (
+        Status.UNDECIDED if result.errors is None and result.counterexample is None else Status.DONE
+    )
     finish(fields, _describe(result, flags["output"]), as_json, status)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from exactcert.cli import audit, certificates, claims, classes, functions, survival
+from exactcert.cli import audit, certificates, claims, classes, functions, survival, training
 from exactcert.cli.output import Status, shown
 from exactcert.spec.types.errors import InputError
 
@@ -38,6 +38,7 @@ class _Commands(click.Group):
         audit.audit,
         functions.evaluate,
         functions.convert,
+        training.train,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Exit status: 0 done, or it holds; 1 it does not hold; 2 bad input; 3 undecided.",

@@ -13,7 +13,7 @@ from exactcert.cli.output import Status, finish, some
 
 
 @click.command()
-@click.argument("source", required=False)
+@click.argument("source", nargs=-1)
 @options.source_options
 @click.option("--errors", metavar="K[,K…]", help="Error counts, in place of SOURCE. 5x3 is 5,5,5.")
 @click.option("--samples", metavar="M", help="Size of the random test set.")
@@ -24,7 +24,7 @@ from exactcert.cli.output import Status, finish, some
 @click.option("--plot", metavar="FILE", help="Draw the survivor curve (.png, .svg or .pdf).")
 @options.as_json
 def survive(
-    source: str | None,
+    source: tuple[str, ...],
     errors: str | None,
     samples: str | None,
     confidence: str | None,
@@ -38,7 +38,7 @@ def survive(
     Give a SOURCE, as for `certify`, or --population and --errors.
     """
     given: dict[str, Any] = {}
-    if source is not None:
+    if source:
         given["source"] = options.open_source(source, flags)
     else:
         given["population"] = flags.pop("population")

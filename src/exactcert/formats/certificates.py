@@ -14,7 +14,7 @@ KIND, VERSION = "exactcert certificate", 1
 
 @dataclass(frozen=True)
 class Origin:
-    location: str | None
+    location: str | list[str] | None
     """A file's path from the certificate's own folder, so that the two can move together."""
     options: SourceOptions
     fingerprint: str

@@ -50,7 +50,7 @@ def check_destination(path: PathLike, inputs: Iterable[PathLike | None] = ()) ->
             raise InputError("this is not a regular file; give a file name")
         if not os.access(destination.parent, os.W_OK):
             raise InputError(f"the folder {destination.parent} is not writable")
-        existing = [other for other in inputs if other is not None and Path(other).exists()]
+        existing = [other for other in inputs if other is not None and os.path.exists(other)]  # noqa: PTH110
         if destination.exists() and any(map(destination.samefile, existing)):
             raise InputError("this is an input file; write the result somewhere else")
 

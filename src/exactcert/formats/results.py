@@ -6,9 +6,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from exactcert.formats.arrays import read_array
 from exactcert.formats.outcomes import BLANK, Answers, Coded, mismatches, negated, yes_or_no
 from exactcert.formats.sources import Source, SourceOptions, from_array
-from exactcert.formats.tables import Table, read_array, read_table
+from exactcert.formats.tables import Table, read_table
 from exactcert.impl.error_sets import ErrorSets, Indices, from_matrix, from_pairs
 from exactcert.spec.types.errors import InputError
 

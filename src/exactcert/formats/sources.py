@@ -2,9 +2,10 @@
 
 import hashlib
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -44,6 +45,27 @@ class Unlisted:
 
 
 @dataclass(frozen=True, eq=False)
+class LazyNames(Sequence[str]):
+    """Too many names to list: each is spelled out, or looked up, when it is asked for."""
+
+    length: int
+    description: str
+    name_of: Callable[[int], str]
+    position_of: Callable[[str], int]
+    """Raises ValueError for a stranger."""
+
+    def __len__(self) -> int:
+        return self.length
+
+    def __getitem__(self, at: Any) -> Any:
+        chosen = range(self.length)[at]
+        return list(map(self.name_of, chosen)) if isinstance(at, slice) else self.name_of(chosen)
+
+    def index(self, value: Any, start: int = 0, stop: int = 0) -> int:
+        return self.position_of(value)
+
+
+@dataclass(frozen=True, eq=False)
 class Source:
     errors: ErrorSets
     hypotheses: Sequence[Name]
@@ -51,7 +73,7 @@ class Source:
     population: int | None
     """The size of the domain. A list of errors alone names fewer examples, or leaves it unknown."""
     skipped_rows: Sequence[int] = ()
-    location: str | None = None
+    location: str | list[str] | None = None
     options: SourceOptions = field(default_factory=SourceOptions)
     title: str | None = None
     target: str | None = None
@@ -68,6 +90,12 @@ class Source:
             return f"{models} with errors on {counted(len(self.examples), 'example')}"
         return f"{models} on {counted(self.population, 'example')}"
 
+    @property
+    def files(self) -> list[str]:
+        """What was read, and so must not be written over."""
+        given = [self.location] if isinstance(self.location, str) else self.location or []
+        return [*given, self.options.get("target", "")]
+
     def require_population(self) -> int:
         if self.population is None:
             raise InputError(
@@ -83,15 +111,18 @@ class Source:
         """A digest of the names and the errors: the same however the file was saved."""
         if self.target is not None:  # A class is fixed by its name, whatever order we list it in.
             return hashlib.sha256(self.target.encode()).hexdigest()
-        names = [
-            {"from": group.start, "to": group.stop} if isinstance(group, range) else list(group)
-            for group in (self.hypotheses, self.examples)
-        ]
+        names = map(_described, (self.hypotheses, self.examples))
         digest = hashlib.sha256(json.dumps([*names, self.population]).encode())
         digest.update(self.errors.counts().astype("<i8").tobytes())
         for batch in in_batches(self.errors):
             digest.update(batch.points.astype("<i8").tobytes())
         return digest.hexdigest()
+
+
+def _described(names: Sequence[Name]) -> object:
+    if isinstance(names, range):
+        return {"from": names.start, "to": names.stop}
+    return names.description if isinstance(names, LazyNames) else list(names)
 
 
 def counted(number: int, one: str, many: str | None = None) -> str:
@@ -100,22 +131,15 @@ def counted(number: int, one: str, many: str | None = None) -> str:
 
 def positions(names: Sequence[Name], wanted: Collection[Name]) -> dict[Name, int]:
     """Where each wanted name stands, if it does. 7 and "7" are one name, and "007" another."""
-    by_text = {str(name): name for name in wanted}
-    if isinstance(names, range):
-        numbers = [int(text) for text in by_text if text.isdecimal() and len(text) < 20]
-        found = {str(number): names.index(number) for number in numbers if number in names}
-    elif not isinstance(names, list):  # Names made on demand know how to find themselves.
-        found = {text: names.index(text) for text in by_text if _has(names, text)}
+    texts, found = set(map(str, wanted)), {}
+    if isinstance(names, list):
+        found = {text: at for at, text in enumerate(map(str, names)) if text in texts}
     else:
-        found = {text: at for at, text in enumerate(map(str, names)) if text in by_text}
+        for text in texts:
+            with suppress(ValueError):
+                at = names.index(int(text) if isinstance(names, range) else text)
+                found[str(names[at])] = at
     return {name: found[str(name)] for name in wanted if str(name) in found}
-
-
-def _has(names: Sequence[Name], name: str) -> bool:
-    try:
-        return names.index(name) >= 0
-    except ValueError:
-        return False
 
 
 def from_array(cells: ArrayLike, ones: Literal["wrong", "correct"] = "wrong") -> Source:

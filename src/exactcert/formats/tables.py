@@ -13,6 +13,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from exactcert.formats.arrays import read_array
 from exactcert.formats.files import ENCODING
 from exactcert.formats.json_lines import read_json_lines
 from exactcert.spec.types.errors import InputError
@@ -80,14 +81,6 @@ def read_table(path: Path, wanted: Collection[str]) -> Table:
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         raise InputError(f"cannot be read as {suffix}: {str(error).splitlines()[0]}") from None
     raise InputError("expected a file that ends in .csv, .tsv, .jsonl, .parquet, .npy or .hgr")
-
-
-def read_array(path: Path) -> NDArray[Any]:
-    try:
-        # Mapping the file checks its length against its header, and refuses pickled objects.
-        return np.asarray(np.lib.format.open_memmap(path, mode="r"))
-    except (ValueError, OverflowError) as error:
-        raise InputError(f"cannot be read as .npy: {error}") from None
 
 
 def _from_frame(frame: pl.DataFrame) -> Table:

@@ -1,0 +1,106 @@
+"""The hard-attention forward pass on batches, bit-identical to the spec in every hidden state."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from exactcert.impl.backends import Array, Backend, to_numpy
+from exactcert.impl.precision import add, divide, matmul, truncate
+from exactcert.spec.types.attention import Affine, Head, Layer, Matrix, Transformer
+
+Floats = NDArray[np.float64]
+
+VALUES_AT_ONCE = 1 << 18
+
+
+class Forward:
+    def __init__(self, model: Transformer, backend: Backend) -> None:
+        self.model, self.backend, self.xp, self.format = model, backend, backend.xp, model.format
+        self._embedding = np.array(model.embedding, dtype=float)
+        self._arrays: dict[int, Array] = {}
+
+    def hidden_states(self, tokens: NDArray[Any]) -> tuple[Floats, Floats]:
+        """The stream, (stage, batch, position, coordinate), from the embedding on; and the logits."""
+        with self.backend.full_precision(float64=True):
+            states = list(self._stream(tokens, last_only=False))
+            return np.stack(list(map(to_numpy, states))), to_numpy(self._read_out(states[-1]))
+
+    def logits(self, tokens: NDArray[Any]) -> Floats:
+        n, logits = self.model.inputs, np.empty(len(tokens))
+        each = n * max(self.model.width, n if len(self.model.layers) > 1 else 1)
+        step = max(1, (VALUES_AT_ONCE if self.backend.is_cpu else 256 * VALUES_AT_ONCE) // each)
+        with self.backend.full_precision(float64=True):
+            for start in range(0, len(tokens), step):
+                *_, states = self._stream(tokens[start : start + step], last_only=True)
+                logits[start : start + step] = to_numpy(self._read_out(states))
+        return logits
+
+    def _stream(self, tokens: NDArray[Any], last_only: bool) -> Iterator[Array]:
+        positions = np.arange(self.model.inputs)
+        states = self.backend.array(self._embedding[tokens.astype(np.intp), positions])
+        yield states
+        for index, layer in enumerate(self.model.layers, 1):
+            is_final = last_only and index == len(self.model.layers)
+            yield (states := self._layer(layer, states, len(positions) - 1 if is_final else 0))
+
+    def _array(self, numbers: Matrix | tuple[float, ...]) -> Array:
+        """Weights are moved to the device once. The model keeps them alive, so their ids are stable."""
+        if id(numbers) not in self._arrays:
+            self._arrays[id(numbers)] = self.backend.array(np.array(numbers, dtype=float).T.copy())
+        return self._arrays[id(numbers)]
+
+    def _map(self, layer: Affine | Matrix, x: Array) -> Array:
+        weight, bias = (
+            (layer.weight, self._array(layer.bias)) if isinstance(layer, Affine) else (layer, None)
+        )
+        flat = matmul(self.xp.reshape(x, (-1, x.shape[-1])), self._array(weight), self.format, bias)
+        return self.xp.reshape(flat, (*x.shape[:-1], -1))
+
+    def _view(self, projection: Matrix, states: Array) -> Array:
+        xp, fmt, width = self.xp, self.format, len(projection)
+        x = xp.reshape(self._map(projection, states), (-1, width))
+        ones = xp.ones_like(x[:1, :]).T
+        centred = add(x, -matmul(x, ones, fmt, divisor=ones[:1, :] * width), fmt)
+        norm = truncate(
+            xp.sqrt(matmul(centred[:, None, :], centred[:, :, None], fmt)[:, 0, :]), fmt
+        )
+        unit = truncate(divide(centred, xp.where(norm > 0, norm, math.inf)), fmt)
+        return xp.reshape(unit, (*states.shape[:-1], width))
+
+    def _attend(self, head: Head, states: Array, first: int) -> Array:
+        xp, view = self.xp, self._view(head.projection, states)
+        keys = xp.matrix_transpose(self._map(head.key, view))
+        scores = matmul(self._map(head.query, view[:, first:, :]), keys, self.format)
+        positions = self.backend.array(np.arange(self.model.inputs))
+        if self.model.causal:
+            scores = xp.where(positions <= positions[first:, None], scores, -math.inf)
+        if self.model.attention == "unique":
+            chosen = xp.argmax(scores, axis=-1, keepdims=True) == positions
+        else:
+            chosen = scores == xp.max(scores, axis=-1, keepdims=True)
+        chosen = xp.astype(chosen, xp.float64)
+        counts = xp.sum(chosen, axis=-1, keepdims=True)
+        return matmul(chosen, self._map(head.value, view), self.format, divisor=counts)
+
+    def _layer(self, layer: Layer, states: Array, first: int) -> Array:
+        heads = self.xp.concat([self._attend(head, states, first) for head in layer.heads], axis=-1)
+        states = add(states[:, first:, :], self._map(layer.output, heads), self.format)
+        if block := layer.feedforward:
+            hidden = self.xp.maximum(self._map(block.up, self._view(block.projection, states)), 0.0)
+            states = add(states, self._map(block.down, hidden), self.format)
+        return states
+
+    def _read_out(self, states: Array) -> Array:
+        final, readout = states[:, -1, :], self.model.readout
+        logit = self.xp.zeros_like(final[:, :1])
+        for a, b in zip(readout.weight, readout.bias, strict=True):
+            weights = self.backend.array(np.array([1.0, b, *a])[:, None])
+            logit = matmul(
+                self.xp.concat([logit, self.xp.ones_like(logit), final], axis=1),
+                weights,
+                self.format,
+            )
+        return logit[:, 0]

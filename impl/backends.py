@@ -1,0 +1,99 @@
+"""The array libraries that the kernels run on. A missing one is an error, never a fallback."""
+
+import importlib
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from types import ModuleType
+from typing import Any
+
+import array_api_compat
+import numpy as np
+from numpy.typing import NDArray
+
+from exactcert.spec.types.errors import InputError
+
+Array = Any
+"""An array of any library that follows the array API standard."""
+
+
+def optional(module: str, extra: str) -> ModuleType:
+    """A module that one of our extras installs."""
+    try:
+        return importlib.import_module(module)
+    except ImportError:
+        raise InputError(
+            f"this needs {module}, which is not installed; in exactcert's folder, "
+            f"run: pip install '.[{extra}]'"
+        ) from None
+
+
+@dataclass(frozen=True)
+class Backend:
+    name: str = "numpy"
+    xp: Any = np
+    device: Any = "cpu"
+
+    @property
+    def is_cpu(self) -> bool:
+        return "cpu" in str(self.device).lower()
+
+    def array(self, values: NDArray[Any]) -> Array:
+        if self.name == "cupy":
+            return self.xp.asarray(values)
+        return self.xp.asarray(values, device=self.device)
+
+    def compile(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        return optional("jax", "train").jit(function) if self.name == "jax" else function
+
+    @contextmanager
+    def full_precision(self, float64: bool = False) -> Iterator[None]:
+        """JAX would otherwise multiply in TF32 on a GPU, and narrow float64 to float32."""
+        if self.name != "jax":
+            yield
+            return
+        jax = optional("jax", "train")
+        with jax.default_matmul_precision("highest"), jax.enable_x64(float64):
+            yield
+
+
+def backend_named(name: str | Backend) -> Backend:
+    if isinstance(name, Backend):
+        return name
+    if name == "numpy":
+        return Backend()
+    if name == "jax":
+        return Backend(name, optional("jax.numpy", "train"), optional("jax", "train").devices()[0])
+    if name == "cupy":
+        if os.environ.get("CUPY_TF32", "0") != "0":
+            raise InputError("CUPY_TF32 makes CuPy multiply in TF32; unset it")
+        cupy = optional("cupy", "cuda")
+        if not cupy.is_available():
+            raise InputError("CuPy finds no CUDA device")
+        return Backend(name, optional("array_api_compat.cupy", "cuda"), cupy.cuda.Device())
+    raise InputError(f"the backend is numpy, jax or cupy, not {name!r}")
+
+
+def namespace(array: Array) -> Any:
+    # NumPy 2 follows the standard itself, and the wrapper's `clip` is slow.
+    return np if isinstance(array, np.ndarray) else array_api_compat.array_namespace(array)
+
+
+def to_numpy(array: Array) -> NDArray[Any]:
+    """The values on the host, from NumPy, PyTorch, JAX, CuPy or a plain list."""
+    if array_api_compat.is_torch_array(array):
+        array = array.detach().cpu()
+        array = array.float() if "bfloat16" in str(array.dtype) else array
+    elif array_api_compat.is_cupy_array(array):
+        array = array.get()
+    elif hasattr(array, "to_device") and not hasattr(
+        array, "astype"
+    ):  # Only the standard's methods.
+        array = array.to_device(namespace(array).__array_namespace_info__().default_device())
+    return np.asarray(array)
+
+
+def like(values: NDArray[Any], other: Array) -> Array:
+    """The values in the library, and on the device, of another array."""
+    return namespace(other).asarray(values, device=array_api_compat.device(other))

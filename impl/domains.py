@@ -1,0 +1,149 @@
+"""Finite domains whose points are numbered, so that any range of them can be made on demand."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from exactcert.impl.error_sets import Indices
+from exactcert.impl.recogniser import bits_of, split_pairs, true_sums
+from exactcert.spec.types.errors import InputError
+
+Rows = NDArray[Any]
+Sampler = Callable[[np.random.Generator, int], ArrayLike]
+
+PERIOD = 1 << 10
+SAMPLE_BLOCK = 1 << 12
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A product of ranges, in dictionary order."""
+
+    sizes: tuple[int, ...]
+
+    @cached_property
+    def size(self) -> int:
+        return math.prod(self.sizes)
+
+    @property
+    def width(self) -> int:
+        return len(self.sizes)
+
+    def at(self, points: Indices) -> Rows:
+        rows = np.empty((len(points), self.width), dtype=np.int64)
+        for column in reversed(range(self.width)):
+            points, rows[:, column] = np.divmod(points, self.sizes[column])
+        return rows
+
+    @cached_property
+    def _first_period(self) -> Rows:
+        """The rows over which only the last few columns change."""
+        periods = (
+            math.prod(self.sizes[k:]) for k in range(max(0, self.width - 16), self.width + 1)
+        )
+        return self.at(np.arange(next(period for period in periods if period <= PERIOD)))
+
+    def rows(self, start: int, stop: int) -> Rows:
+        period = len(self._first_period)
+        corners = self.at(np.arange(start - start % period, stop, period))
+        rows = (corners[:, None, :] + self._first_period).reshape(len(corners) * period, self.width)
+        return rows[start % period :][: stop - start]
+
+
+@dataclass(frozen=True, eq=False)
+class GivenRows:
+    table: Rows
+
+    @property
+    def size(self) -> int:
+        return len(self.table)
+
+    @property
+    def width(self) -> int:
+        return int(self.table.shape[1])
+
+    def at(self, points: Indices) -> Rows:
+        return as_rows(self.table[points])
+
+    def rows(self, start: int, stop: int) -> Rows:
+        return as_rows(self.table[start:stop])
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """For each held-out pair of operands, the true sum and one-bit flips of it (appendix D.2.1)."""
+
+    bits: int
+    targeted: bool = False
+    """Only the three highest bits are flipped: Q_tgt."""
+
+    @cached_property
+    def pairs(self) -> Indices:
+        return np.sort(split_pairs(self.bits)[2])
+
+    @cached_property
+    def flips(self) -> Indices:
+        places = np.arange(self.bits + 1)
+        return np.append(0, 1 << (places[-3:] if self.targeted else places))
+
+    @property
+    def size(self) -> int:
+        return len(self.pairs) * len(self.flips)
+
+    @property
+    def width(self) -> int:
+        return 3 * self.bits + 1
+
+    def at(self, points: Indices) -> Rows:
+        pairs, flips = self.pairs[points // len(self.flips)], self.flips[points % len(self.flips)]
+        return as_rows(
+            bits_of(pairs << self.bits + 1 | true_sums(pairs, self.bits) ^ flips, self.width)
+        )
+
+    def rows(self, start: int, stop: int) -> Rows:
+        return self.at(np.arange(start, stop))
+
+
+Domain = Grid | GivenRows | HeldOut
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Independent draws: uniform from a domain, or from a user's sampler."""
+
+    domain: Domain
+    size: int
+    seed: int
+    sampler: Sampler | None = None
+
+    def rows(self, start: int, stop: int) -> Rows:
+        # Drawn in fixed blocks, so that the sample does not depend on how it is cut up.
+        blocks = range(start // SAMPLE_BLOCK, -(-stop // SAMPLE_BLOCK))
+        drawn = [self._block(np.random.default_rng([self.seed, block])) for block in blocks]
+        return np.concatenate(drawn)[start % SAMPLE_BLOCK :][: stop - start]
+
+    def _block(self, generator: np.random.Generator) -> Rows:
+        shape = SAMPLE_BLOCK, self.domain.width
+        if self.sampler is not None:
+            rows = as_rows(np.asarray(self.sampler(generator, SAMPLE_BLOCK)))
+            if rows.shape != shape:
+                raise InputError(f"the sampler gave shape {rows.shape} when asked for {shape}")
+            if (
+                isinstance(self.domain, Grid)
+                and not ((rows >= 0) & (rows < self.domain.sizes)).all()
+            ):
+                raise InputError("the sampler gave a row outside the domain")
+            return rows
+        if isinstance(self.domain, Grid):
+            return generator.integers(self.domain.sizes, size=shape)
+        return self.domain.at(generator.integers(self.domain.size, size=SAMPLE_BLOCK))
+
+
+def as_rows(array: Rows) -> Rows:
+    """Integers are widened, so that a model's own arithmetic does not wrap around."""
+    return array.astype(np.int64) if np.can_cast(array.dtype, np.int64) else array

@@ -1,0 +1,48 @@
+"""The trained addition recogniser of appendix D.2."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+ZERO, ONE, CLS, SEP_B, SEP_Z, SCRATCH = range(6)
+"""The vocabulary."""
+
+EPSILON = 1e-5
+HEADS = 2
+
+SUM_BIT, CARRY, OPERAND_SUM, COLUMN_SUM = 0, 1, slice(2, 5), slice(5, 9)
+"""What a scratchpad token predicts: z_k and c_(k+1) as logits, s_k and u_k as class scores."""
+
+
+@dataclass(frozen=True, eq=False)
+class Recogniser:
+    bits: int
+    weights: Mapping[str, Any]
+    """Arrays by name, as `weight_shapes` lists them. A matrix multiplies from the right."""
+
+
+def weight_shapes(
+    bits: int, layers: int = 4, width: int = 64, hidden: int = 256
+) -> dict[str, tuple[int, ...]]:
+    """The paper's sizes by default."""
+    maps = {
+        "qkv": (width, 3 * width),
+        "mix": (width, width),
+        "up": (width, hidden),
+        "down": (hidden, width),
+    }
+    parts: dict[str, tuple[int, ...]] = {"norm": (width,), "columns": (width, COLUMN_SUM.stop)}
+    for layer in range(layers):
+        for name, shape in (maps | {"norm1": (width,), "norm2": (width,)}).items():
+            parts[f"layers.{layer}.{name}"] = shape
+    shapes: dict[str, tuple[int, ...]] = {
+        "tokens": (SCRATCH + 1, width),
+        "positions": (3 * bits + 4, width),
+    }
+    for name, sizes in parts.items():
+        shapes |= {f"{name}.weight": sizes, f"{name}.bias": sizes[-1:]}
+    return shapes
+
+
+def layer_count(weights: Mapping[str, Any]) -> int:
+    return sum(name.endswith(".qkv.weight") for name in weights)

@@ -1,0 +1,17 @@
+"""NumPy's `.npy` files."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from exactcert.spec.types.errors import InputError
+
+
+def read_array(path: Path) -> NDArray[Any]:
+    try:
+        # Mapping the file checks its length against its header, and refuses pickled objects.
+        return np.asarray(np.lib.format.open_memmap(path, mode="r"))
+    except (ValueError, OverflowError) as error:
+        raise InputError(f"cannot be read as .npy: {error}") from None

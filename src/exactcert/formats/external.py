@@ -1,0 +1,116 @@
+"""Users' own models: a Python callable named by a string, or an ONNX file."""
+
+import importlib
+import math
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from exactcert.formats.files import blaming, require_content
+from exactcert.impl.backends import optional
+from exactcert.spec.types.errors import InputError
+
+_ONNX_TYPES = {"float": "float32", "double": "float64"}
+
+
+@dataclass(frozen=True)
+class PythonFunction:
+    """`file.py:name` or `module:name`. A cluster's worker is sent the name, and imports it anew."""
+
+    home: str
+    name: str
+    folder: Path
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.home, self.name, self.folder)
+
+    def __call__(self, rows: Any) -> Any:
+        return self.function(rows)
+
+    @cached_property
+    def function(self) -> Callable[[Any], Any]:
+        try:
+            found: Any = reduce(getattr, self.name.split("."), self._module())
+        except (Exception, SystemExit) as error:
+            raise InputError(f"{self.home}:{self.name}: {type(error).__name__}: {error}") from error
+        if not callable(found):
+            raise InputError(f"{self.home}:{self.name} is not callable")
+        function: Callable[[Any], Any] = found
+        return function
+
+    def _module(self) -> ModuleType:
+        is_file = self.home.lower().endswith(".py")
+        path = self.folder / self.home
+        # As when Python runs a script, its neighbours can be imported.
+        if (neighbours := str(path.parent if is_file else self.folder)) not in sys.path:
+            sys.path.append(neighbours)
+        if not is_file:
+            return importlib.import_module(self.home)
+        name = f"_exactcert_user_{path.stem}"
+        module = sys.modules[name] = ModuleType(name)
+        module.__file__ = str(path)
+        exec(compile(path.read_bytes(), path, "exec"), vars(module))
+        return module
+
+
+@dataclass(frozen=True)
+class OnnxModel:
+    """A graph with one input, whose first axis is the batch, and one output."""
+
+    path: Path
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.path,)
+
+    @cached_property
+    def session(self) -> Any:
+        runtime = optional("onnxruntime", "onnx")
+        options = runtime.SessionOptions()
+        options.log_severity_level = 4  # Its errors reach us as exceptions.
+        with blaming(self.path):
+            require_content(self.path)
+            try:
+                session = runtime.InferenceSession(
+                    str(self.path), options, ["CPUExecutionProvider"]
+                )
+            except Exception as error:  # Its exceptions share no other base.
+                raise InputError(f"cannot be read as ONNX: {error}") from None
+            counts = len(session.get_inputs()), len(session.get_outputs())
+            if counts != (1, 1) or len(session.get_inputs()[0].shape) < 2:
+                raise InputError(
+                    f"it has {counts[0]} inputs and {counts[1]} outputs, and an audit needs one "
+                    "batched input and one output; wrap it in a callable that says which"
+                )
+        return session
+
+    @property
+    def inputs(self) -> int | None:
+        sizes = self.session.get_inputs()[0].shape[1:]
+        return math.prod(sizes) if all(isinstance(size, int) for size in sizes) else None
+
+    def __call__(self, rows: NDArray[Any]) -> Any:
+        [port] = self.session.get_inputs()
+        kind = port.type.removeprefix("tensor(").removesuffix(")")
+        fed = rows.astype(_ONNX_TYPES.get(kind, kind))
+        if fed.dtype.kind != "f" and not np.array_equal(fed, rows):
+            raise InputError(f"the input does not fit the graph's type, {kind}")
+        fed = fed.reshape(len(rows), *port.shape[1:]) if self.inputs else fed
+        # An export with no dynamic axis takes batches of exactly one size.
+        batch = port.shape[0] if isinstance(port.shape[0], int) else len(rows)
+        fed = (
+            np.resize(fed, (-(-len(rows) // batch) * batch, *fed.shape[1:]))
+            if len(rows) % batch
+            else fed
+        )
+        parts = [
+            self.session.run(None, {port.name: fed[at : at + batch]})[0]
+            for at in range(0, len(fed), batch)
+        ]
+        return parts[0] if batch == len(rows) else np.concatenate(parts)[: len(rows)]
