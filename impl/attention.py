@@ -39,12 +39,23 @@ class Forward:
         return logits
 
     def _stream(self, tokens: NDArray[Any], last_only: bool) -> Iterator[Array]:
-        positions = np.arange(self.model.inputs)
-        states = self.backend.array(self._embedding[tokens.astype(np.intp), positions])
-        yield states
-        for index, layer in enumerate(self.model.layers, 1):
-            is_final = last_only and index == len(self.model.layers)
-            yield (states := self._layer(layer, states, len(positions) - 1 if is_final else 0))
+        n, xp = self.model.inputs, self.xp
+        places = self.backend.array((tokens.astype(np.int64) * n + np.arange(n)).ravel())
+
+        def look_up(table: Array) -> Array:
+            rows = xp.take(xp.reshape(table, (-1, table.shape[-1])), places, axis=0)
+            return xp.reshape(rows, (len(tokens), n, -1))
+
+        table = self.backend.array(self._embedding)
+        yield (states := look_up(table))
+        for index, layer in enumerate(self.model.layers):
+            first = n - 1 if last_only and index == len(self.model.layers) - 1 else 0
+            if index:
+                parts = [self._parts(head, states) for head in layer.heads]
+            else:  # Until positions mix, each has only as many states as there are tokens.
+                parts = [list(map(look_up, self._parts(head, table))) for head in layer.heads]
+            mixed = xp.concat([self._attend(q[:, first:, :], k, v) for q, k, v in parts], axis=-1)
+            yield (states := self._finish(layer, states[:, first:, :], mixed))
 
     def _array(self, numbers: Matrix | tuple[float, ...]) -> Array:
         """Weights are moved to the device once. The model keeps them alive, so their ids are stable."""
@@ -70,24 +81,25 @@ class Forward:
         unit = truncate(divide(centred, xp.where(norm > 0, norm, math.inf)), fmt)
         return xp.reshape(unit, (*states.shape[:-1], width))
 
-    def _attend(self, head: Head, states: Array, first: int) -> Array:
-        xp, view = self.xp, self._view(head.projection, states)
-        keys = xp.matrix_transpose(self._map(head.key, view))
-        scores = matmul(self._map(head.query, view[:, first:, :]), keys, self.format)
-        positions = self.backend.array(np.arange(self.model.inputs))
+    def _parts(self, head: Head, states: Array) -> list[Array]:
+        view = self._view(head.projection, states)
+        return [self._map(part, view) for part in (head.query, head.key, head.value)]
+
+    def _attend(self, queries: Array, keys: Array, values: Array) -> Array:
+        """The queries are those of the last positions."""
+        xp, positions = self.xp, self.backend.array(np.arange(self.model.inputs))
+        scores = matmul(queries, xp.matrix_transpose(keys), self.format)
         if self.model.causal:
-            scores = xp.where(positions <= positions[first:, None], scores, -math.inf)
+            scores = xp.where(positions <= positions[-queries.shape[1] :, None], scores, -math.inf)
         if self.model.attention == "unique":
             chosen = xp.argmax(scores, axis=-1, keepdims=True) == positions
         else:
             chosen = scores == xp.max(scores, axis=-1, keepdims=True)
         chosen = xp.astype(chosen, xp.float64)
-        counts = xp.sum(chosen, axis=-1, keepdims=True)
-        return matmul(chosen, self._map(head.value, view), self.format, divisor=counts)
+        return matmul(chosen, values, self.format, divisor=xp.sum(chosen, axis=-1, keepdims=True))
 
-    def _layer(self, layer: Layer, states: Array, first: int) -> Array:
-        heads = self.xp.concat([self._attend(head, states, first) for head in layer.heads], axis=-1)
-        states = add(states[:, first:, :], self._map(layer.output, heads), self.format)
+    def _finish(self, layer: Layer, states: Array, mixed: Array) -> Array:
+        states = add(states, self._map(layer.output, mixed), self.format)
         if block := layer.feedforward:
             hidden = self.xp.maximum(self._map(block.up, self._view(block.projection, states)), 0.0)
             states = add(states, self._map(block.down, hidden), self.format)

@@ -58,11 +58,14 @@ class Backend:
             yield
 
 
+NUMPY = Backend()
+
+
 def backend_named(name: str | Backend) -> Backend:
     if isinstance(name, Backend):
         return name
     if name == "numpy":
-        return Backend()
+        return NUMPY
     if name == "jax":
         return Backend(name, optional("jax.numpy", "train"), optional("jax", "train").devices()[0])
     if name == "cupy":

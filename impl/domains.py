@@ -99,11 +99,16 @@ class HeldOut:
     def width(self) -> int:
         return 3 * self.bits + 1
 
-    def at(self, points: Indices) -> Rows:
-        pairs, flips = self.pairs[points // len(self.flips)], self.flips[points % len(self.flips)]
-        return as_rows(
-            bits_of(pairs << self.bits + 1 | true_sums(pairs, self.bits) ^ flips, self.width)
+    def points(self, chosen: Indices | None = None) -> Indices:
+        """Where the chosen examples, or all of them, stand in the whole domain."""
+        places, flips = np.divmod(
+            np.arange(self.size) if chosen is None else chosen, len(self.flips)
         )
+        pairs = self.pairs[places]
+        return np.asarray(pairs << self.bits + 1 | true_sums(pairs, self.bits) ^ self.flips[flips])
+
+    def at(self, points: Indices) -> Rows:
+        return as_rows(bits_of(self.points(points), self.width))
 
     def rows(self, start: int, stop: int) -> Rows:
         return self.at(np.arange(start, stop))

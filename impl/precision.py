@@ -18,7 +18,8 @@ def truncate(values: Array, fmt: FloatFormat) -> Array:
 
     Float64 stays float64, and narrower floats give float32. Infinity saturates, and NaN is refused.
     """
-    x = _as_floats(values if is_array_api_obj(values) else np.asarray(values))
+    is_foreign = is_array_api_obj(values) and not isinstance(values, np.ndarray | np.generic)
+    x = _as_floats(values if is_foreign else np.asarray(values))
     if not isinstance(x, np.ndarray):
         return _rounded(_without_nan(x), fmt)
     flat, result = x.reshape(-1), np.empty(x.size, dtype=x.dtype)
@@ -37,7 +38,7 @@ def _without_nan(x: Array) -> Array:
 def _as_floats(x: Array) -> Array:
     xp = namespace(x)
     if x.dtype in (xp.float32, xp.float64):
-        return np.asarray(x) if isinstance(x, np.generic) else x
+        return x
     if xp.isdtype(x.dtype, ("bool", "integral")):
         # Keeping a trace of the low bits in the last one kept prevents a second rounding.
         whole = to_numpy(x)

@@ -1,25 +1,23 @@
-"""The recogniser's encoder, written once on the array API. JAX differentiates this same code."""
+"""The addition recogniser on arrays: its tokens, its data, and the sums that it predicts."""
 
 import math
-from collections.abc import Mapping
 
 import numpy as np
 from numpy.typing import NDArray
 
 from exactcert.impl.backends import Array, Backend, namespace, to_numpy
+from exactcert.impl.encoder import Weights, encoded, projected
 from exactcert.impl.error_sets import Indices
 from exactcert.spec.types import recogniser as types
 from exactcert.spec.types.recogniser import Recogniser
 
-Weights = Mapping[str, Array]
-
 NEAR_ZERO = 2e-3
-"""Logits this small are decided again in float64. Float32 moves a trained model's by 1e-5."""
+"""Logits this small are decided again in float64. Float32 moves a trained model's by under 1e-4."""
 
 
 def encode(weights: Weights, operands: Array) -> Array:
     """The predictions of the scratchpad, (batch, n + 1, 9), from the bits of a and b, (batch, 2n)."""
-    xp, (batch, n) = namespace(operands), (operands.shape[0], operands.shape[1] // 2)
+    xp, n = namespace(operands), operands.shape[1] // 2
     # A position holds one of two tokens, so the first projection is looked up, not computed.
     table = xp.stack([_embedded(weights, n, bit) for bit in (types.ZERO, types.ONE)])
     fixed = xp.zeros_like(operands[:, :1])
@@ -28,21 +26,7 @@ def encode(weights: Weights, operands: Array) -> Array:
     def look_up(rows: Array) -> Array:
         return xp.where(is_one[:, :, None], rows[1, ...], rows[0, ...])
 
-    state, layers = look_up(table), types.layer_count(weights)
-    for layer in range(layers):
-        name = f"layers.{layer}"
-        projected = _affine(
-            weights, f"{name}.qkv", _norm(weights, f"{name}.norm1", state if layer else table)
-        )
-        # Only the scratchpad is read from the last layer.
-        first = 2 * n + 3 if layer == layers - 1 else 0
-        mixed = _attention(projected if layer else look_up(projected), first)
-        state = state[:, first:, :] + _affine(weights, f"{name}.mix", mixed)
-        hidden = _affine(weights, f"{name}.up", _norm(weights, f"{name}.norm2", state))
-        state = state + _affine(weights, f"{name}.down", xp.maximum(hidden, 0.0))
-    return xp.reshape(
-        _affine(weights, "columns", _norm(weights, "norm", state)), (batch, n + 1, -1)
-    )
+    return encoded(weights, look_up(table), look_up(projected(weights, 0, table)), outputs=n + 1)
 
 
 def _embedded(weights: Weights, n: int, bit: int) -> Array:
@@ -56,32 +40,6 @@ def _embedded(weights: Weights, n: int, bit: int) -> Array:
     ]
     vectors = [weights["tokens"][token, :] for token in tokens]
     return namespace(vectors[0]).stack(vectors) + weights["positions"]
-
-
-def _affine(weights: Weights, name: str, x: Array) -> Array:
-    xp = namespace(x)
-    flat = xp.reshape(x, (-1, x.shape[-1])) @ weights[f"{name}.weight"]
-    flat += weights[f"{name}.bias"]
-    return xp.reshape(flat, (*x.shape[:-1], -1))
-
-
-def _norm(weights: Weights, name: str, x: Array) -> Array:
-    xp = namespace(x)
-    centred = x - xp.mean(x, axis=-1, keepdims=True)
-    scale = 1 / xp.sqrt(xp.mean(centred * centred, axis=-1, keepdims=True) + types.EPSILON)
-    return centred * scale * weights[f"{name}.weight"] + weights[f"{name}.bias"]
-
-
-def _attention(projected: Array, first_query: int) -> Array:
-    xp, (batch, tokens, _) = namespace(projected), projected.shape
-    split = xp.permute_dims(
-        xp.reshape(projected, (batch, tokens, 3, types.HEADS, -1)), (2, 0, 3, 1, 4)
-    )
-    queries, keys, values = split[0, :, :, first_query:, :], split[1, ...], split[2, ...]
-    scores = (queries / math.sqrt(keys.shape[-1])) @ xp.matrix_transpose(keys)
-    shares = xp.exp(scores - xp.max(scores, axis=-1, keepdims=True))
-    mixed = (shares @ values) / xp.sum(shares, axis=-1, keepdims=True)
-    return xp.reshape(xp.permute_dims(mixed, (0, 2, 1, 3)), (batch, tokens - first_query, -1))
 
 
 def bits_of(numbers: Array, width: int) -> Array:

@@ -1,7 +1,8 @@
 """Train recognisers with JAX, several at once (appendices D.2.3 and D.2.4)."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import jax
@@ -11,10 +12,10 @@ import optax
 from numpy.typing import NDArray
 
 from exactcert.impl.backends import Array, backend_named
+from exactcert.impl.encoder import Weights, encoded, projected
 from exactcert.impl.error_sets import Indices
 from exactcert.impl.recogniser import (
     Adder,
-    Weights,
     bits_of,
     encode,
     split_pairs,
@@ -65,41 +66,81 @@ def loss(weights: Weights, pairs: Array, n: int) -> Array:
     return states.mean() + verdicts / 2
 
 
+def optimiser(decay_steps: int) -> Any:
+    rate = optax.warmup_cosine_decay_schedule(
+        0, PEAK_RATE, WARM_UP_STEPS, decay_steps, PEAK_RATE / 20
+    )
+    return optax.chain(
+        optax.clip_by_global_norm(1.0), optax.adamw(rate, b2=0.98, weight_decay=0.01)
+    )
+
+
+def initial_weights(shapes: dict[str, tuple[int, ...]], generator: np.random.Generator) -> Arrays:
+    """Gains are 1, biases 0, matrices scaled to their inputs, and embeddings of spread ½."""
+    weights = {}
+    for name, shape in shapes.items():
+        if len(shape) == 1:
+            values = np.full(shape, name.endswith("weight"))
+        else:
+            values = generator.normal(size=shape) * (shape[0] ** -0.5 / 2 if "." in name else 0.5)
+        weights[name] = values.astype(np.float32)
+    return weights
+
+
+def _one_step(rule: Any, objective: Callable[..., Array], state: Any, *batch: Array) -> Any:
+    weights, moments = state
+    updates, moments = rule.update(jax.grad(objective)(weights, *batch), moments, weights)
+    return optax.apply_updates(weights, updates), moments
+
+
+def trained_classifier(
+    tokens: Indices, labels: Indices, classes: int, steps: int, seed: int
+) -> Callable[[Indices], Indices]:
+    """The same encoder and recipe on any rows of tokens, read at one more token after them."""
+    generator, rule, length = np.random.default_rng(seed), optimiser(steps), tokens.shape[1] + 1
+    shapes = types.weight_shapes(1)
+    width = shapes["norm.bias"][0]
+    shapes |= {"tokens": (classes + 1, width), "positions": (length, width)}
+    shapes |= {"columns.weight": (width, classes), "columns.bias": (classes,)}
+
+    def scores(weights: Weights, rows: Array) -> Array:
+        state = (
+            weights["tokens"][jnp.pad(rows, ((0, 0), (0, 1)), constant_values=classes)]
+            + weights["positions"]
+        )
+        return encoded(weights, state, projected(weights, 0, state), outputs=1)[:, 0]
+
+    def objective(weights: Weights, rows: Array, wanted: Array) -> Array:
+        return optax.softmax_cross_entropy_with_integer_labels(scores(weights, rows), wanted).mean()
+
+    weights = initial_weights(shapes, generator)
+    state, step, predict = (
+        (weights, rule.init(weights)),
+        jax.jit(partial(_one_step, rule, objective)),
+        jax.jit(scores),
+    )
+    with backend_named("jax").full_precision():
+        for batch in generator.integers(len(tokens), size=(steps, 2 * BATCH)):
+            state = step(state, tokens[batch], labels[batch])
+    return lambda rows: np.asarray(predict(state[0], rows).argmax(axis=1), dtype=np.int64)
+
+
 class Trainer:
     def __init__(self, n: int, seed: int) -> None:
         self.n, self.seed, self.backend = n, seed, backend_named("jax")
         training, validation, _ = split_pairs(n)
         self._training = training.astype(np.int32)
         self._checked = training[:CHECKED_PAIRS], validation[:CHECKED_PAIRS]
-        decay_steps = max(200 * n, 2 * STEPS_BETWEEN_CHECKS)
-        rate = optax.warmup_cosine_decay_schedule(
-            0, PEAK_RATE, WARM_UP_STEPS, decay_steps, PEAK_RATE / 20
-        )
-        self._optimiser = optax.chain(
-            optax.clip_by_global_norm(1.0), optax.adamw(rate, b2=0.98, weight_decay=0.01)
-        )
-        self._step = jax.jit(jax.vmap(self._one_step))
+        self._optimiser = optimiser(max(200 * n, 2 * STEPS_BETWEEN_CHECKS))
+        self._step = jax.jit(jax.vmap(partial(_one_step, self._optimiser, partial(loss, n=n))))
 
     def start(self, index: int) -> Run:
-        generator, weights = np.random.default_rng([self.seed, index]), {}
-        for name, shape in types.weight_shapes(self.n).items():
-            if len(shape) == 1:
-                values = np.full(shape, name.endswith("weight"))
-            else:
-                values = generator.normal(size=shape) * (
-                    shape[0] ** -0.5 / 2 if "." in name else 0.5
-                )
-            weights[name] = values.astype(np.float32)
+        weights = initial_weights(
+            types.weight_shapes(self.n), np.random.default_rng([self.seed, index])
+        )
         return Run(
             index, 0, weights, list(map(np.asarray, jax.tree.leaves(self._optimiser.init(weights))))
         )
-
-    def _one_step(self, state: Any, pairs: Array) -> Any:
-        weights, moments = state
-        updates, moments = self._optimiser.update(
-            jax.grad(loss)(weights, pairs, self.n), moments, weights
-        )
-        return optax.apply_updates(weights, updates), moments
 
     def advance(self, runs: Sequence[Run], steps: int) -> list[Run]:
         """The runs after some more steps. They advance together, as one batched model."""

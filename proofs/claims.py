@@ -1,49 +1,54 @@
-"""Add a proof to a claim by decorating the function that states its obligation."""
+"""Declare a proof by decorating it.
 
-import inspect
+A proof takes a `Path`, makes symbols, assumes its premises and asserts, as a property does. It holds
+if no path fails an assertion and some path reaches the end, which shows the premises satisfiable.
+"""
+
+import traceback
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 
-import z3
 from typeguard import suppress_type_checks
 
-from exactcert.spec.types.claims import Check, Failure, Replacements, Trial
+from exactcert.proofs.symbols import Impossible, Path, Unknown
+from exactcert.spec.types.claims import Check, Failure, Replacements, Trial, statement_of
 
-TIMEOUT_MILLISECONDS = 20_000
-
-
-@dataclass(frozen=True)
-class Obligation:
-    """For all values of the variables, the premises imply the conclusion."""
-
-    premises: list[z3.BoolRef]
-    conclusion: z3.BoolRef
+Proof = Callable[[Path], None]
 
 
 def proved(
     claim: str, broken: Mapping[str, Replacements], source: str | None = None
-) -> Callable[[Callable[[], Obligation]], Check]:
-    """Discharge the obligation with Z3. Give a `source` only if no property declares the claim."""
+) -> Callable[[Proof], Check]:
+    """Give a `source` only if no other check declares the claim."""
 
-    def declare(state: Callable[[], Obligation]) -> Check:
+    def declare(proof: Proof) -> Check:
         def run(trial: Trial, replacements: Replacements) -> Failure | None:
             # The spec is annotated for numbers, and here it runs on symbols.
             with suppress_type_checks():
-                return _discharge(state(**replacements))
+                return _on_every_path(lambda path: proof(path, **replacements))
 
-        statement = " ".join(inspect.cleandoc(state.__doc__ or "").split())
-        return Check(claim, source, statement, "proved", run, broken)
+        return Check(claim, source, statement_of(proof), "proved", run, broken)
 
     return declare
 
 
-def _discharge(obligation: Obligation) -> Failure | None:
-    solver = z3.Solver()
-    solver.set(timeout=TIMEOUT_MILLISECONDS)
-    solver.add(*obligation.premises)
-    if solver.check() != z3.sat:
-        return Failure("none", "the premises were not shown to be satisfiable")
-    verdict = solver.check(z3.Not(obligation.conclusion))
-    if verdict == z3.sat:
-        return Failure(str(solver.model()), f"refuted: {obligation.conclusion}")
-    return None if verdict == z3.unsat else Failure("none", f"unknown: {solver.reason_unknown()}")
+def _on_every_path(proof: Proof) -> Failure | None:
+    pending: list[list[bool]] = [[]]
+    finished = 0
+    while pending:
+        path = Path(pending.pop())
+        try:
+            proof(path)
+            finished += 1
+        except Impossible:
+            pass
+        except Unknown as unknown:
+            return Failure("none", f"unknown: {unknown}")
+        except AssertionError as error:
+            path.solver.check()
+            return Failure(
+                str(path.solver.model()), str(traceback.extract_tb(error.__traceback__)[-1].line)
+            )
+        except Exception as error:
+            return Failure("none", f"{type(error).__name__}: {error}")
+        pending += path.alternatives
+    return None if finished else Failure("none", "the premises cannot be satisfied")

@@ -5,6 +5,8 @@ is about are keyword arguments with defaults, so that a `broken` variant can sta
 """
 
 import inspect
+import linecache
+import math
 import re
 import traceback
 from collections.abc import Callable, Iterable, Mapping
@@ -16,13 +18,23 @@ from hypothesis.errors import DidNotReproduce, InvalidArgument
 from hypothesis.strategies import SearchStrategy
 from hypothesis.vendor.pretty import pretty
 
-from exactcert.spec.types.claims import Check, Evidence, Failure, Profile, Replacements, Trial
+from exactcert.spec.types.claims import (
+    Check,
+    Evidence,
+    Failure,
+    Profile,
+    Replacements,
+    Trial,
+    statement_of,
+)
 from exactcert.spec.types.errors import InputError
 
 Case = TypeVar("Case")
 Broken = Mapping[str, Replacements]
 
 EXAMPLES: Mapping[Profile, int] = {"quick": 100, "thorough": 2_000}
+DEVICE_EFFORT = 0.15
+"""A device compiles its kernels anew for each shape of array, so it gets fewer cases."""
 
 
 def sampled(
@@ -35,7 +47,7 @@ def sampled(
             failing: list[Case] = []
 
             @hypothesis.seed(trial.seed)
-            @_settings(trial, effort)
+            @_settings(trial, effort * (DEVICE_EFFORT if "backend" in replacements else 1))
             @hypothesis.given(cases)
             def attempt(case: Case) -> None:
                 try:
@@ -91,13 +103,18 @@ def _declared(
     run: Callable[[Trial, Replacements], Failure | None],
     broken: Broken,
 ) -> Check:
-    statement = " ".join(inspect.cleandoc(check.__doc__ or "").split())
-    return Check(claim, source, statement, evidence, run, broken)
+    parts = frozenset(inspect.signature(check).parameters)
+    return Check(claim, source, statement_of(check), evidence, run, broken, parts)
+
+
+def imported(claim: str, source: str, statement: str) -> Check:
+    """A result that is cited, or a conjecture. Nothing here is evidence for it."""
+    return Check(claim, source, statement, "imported", None, {})
 
 
 def _settings(trial: Trial, effort: float) -> hypothesis.settings:
     return hypothesis.settings(
-        max_examples=round(EXAMPLES[trial.profile] * effort),
+        max_examples=math.ceil(EXAMPLES[trial.profile] * effort),
         phases=[Phase.generate, Phase.shrink] if trial.shrink else [Phase.generate],
         database=None,
         deadline=None,
@@ -110,9 +127,15 @@ def _settings(trial: Trial, effort: float) -> hypothesis.settings:
 
 
 def _failure(case: object, error: Exception) -> Failure:
-    reason = f"{type(error).__name__}: {error}"
+    reason, shown = (
+        f"{type(error).__name__}: {error}",
+        pretty(case) if len(repr(case)) > 200 else repr(case),
+    )
     if isinstance(error, AssertionError):
-        reason = traceback.extract_tb(error.__traceback__)[-1].line or reason
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        lines = linecache.getlines(frame.filename)[(frame.lineno or 1) - 1 : frame.end_lineno]
+        reason = "assert " + " ".join(map(str.strip, lines)).removeprefix("assert ")
+        shown += f": {error}" if error.args else ""
     notes = "\n".join(getattr(error, "__notes__", ()))
     encoded = re.search(r"@reproduce_failure\('[^']*', b'([^']*)'\)", notes)
-    return Failure(pretty(case), reason, encoded[1] if encoded else None)
+    return Failure(shown, reason, encoded[1] if encoded else None)

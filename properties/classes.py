@@ -19,9 +19,10 @@ from exactcert.spec import classes as spec
 from exactcert.spec.blocks import cube
 from exactcert.spec.certificates import is_certificate
 from exactcert.spec.circuits import fits, truth_table
+from exactcert.spec.functions import any_of
 from exactcert.spec.halving import halve, halving_bound
-from exactcert.spec.overrides import base_class_weight
-from exactcert.spec.types.circuits import Budget, Family
+from exactcert.spec.overrides import base_class_weight, threshold_override
+from exactcert.spec.types.circuits import Budget, Circuit, Family
 from exactcert.spec.types.claims import Check
 from exactcert.spec.types.functions import Bits
 
@@ -162,6 +163,26 @@ def certificate_size(members: list[Bits], target: Bits) -> int:
 
 or_is_easy_among_threshold_circuits = _or_certificate("or-in-tc0", "Lemma B.1", "tc0")
 or_is_easy_among_and_or_circuits = _or_certificate("or-in-ac0", "Lemma B.2", "ac0")
+
+
+@exhaustive(
+    "easy-becomes-hard",
+    "Theorem B.1",
+    lambda: (3, 4),
+    broken={"no gate is added": {"override": lambda circuit, x, label: circuit}},
+)
+def the_hardness_is_not_inherited(
+    n: int, override: Callable[..., Circuit] = threshold_override
+) -> None:
+    """The target that halving finds needs at most ⌈log₂|H|⌉ examples in its class, and 2^n with one
+    more gate (n = 3, 4)."""
+    orbits, circuit = impl.base_threshold_class(n), any_of(n)
+    members, target = columns(orbits), truth_table(circuit)
+    column = tuple(target.values())
+    assert tuple(fast_halve(orbits, Deadline())[0]) == column
+    assert certificate_size(members, column) <= halving_bound(len(members))
+    members += [tuple(truth_table(override(circuit, x, 1 - y)).values()) for x, y in target.items()]
+    assert certificate_size(members, column) == 2**n
 
 
 @exhaustive(

@@ -16,8 +16,9 @@ def checks_by_claim() -> dict[str, list[Check]]:
         for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
             if ".test_" not in module.name:
                 for value in vars(importlib.import_module(module.name)).values():
-                    if isinstance(value, Check):
-                        found.setdefault(value.claim, []).append(value)
+                    for check in value if isinstance(value, list) else [value]:
+                        if isinstance(check, Check):
+                            found.setdefault(check.claim, []).append(check)
     for claim, checks in found.items():
         checks.sort(key=lambda check: check.source is None)
         if sum(check.source is not None for check in checks) != 1:

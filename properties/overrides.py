@@ -87,7 +87,7 @@ def one_more_gate_needs_every_block(
     case: Case, override: Override = spec.threshold_override
 ) -> None:
     """A target of s threshold gates needs 2^t examples among circuits of s + 1 gates and the same
-    depth d ≥ 2 (restated as Theorem B.1)."""
+    depth d ≥ 2."""
     circuit, trigger, _ = case
     family = deceivers(circuit, trigger, override)
     assert all(size(g) <= size(circuit) + 1 and depth(g) <= max(2, depth(circuit)) for g in family)

@@ -1,15 +1,32 @@
 """Hypothesis strategies for the objects of the theory. Each builds valid values; none filters."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import product
+from typing import get_args
 
+import numpy as np
 from hypothesis import strategies as st
 
+from exactcert.impl.attention import Forward
+from exactcert.impl.backends import NUMPY
 from exactcert.spec.blocks import cube
 from exactcert.spec.certificates import errors
 from exactcert.spec.circuits import pruned
+from exactcert.spec.types.attention import (
+    Affine,
+    Attention,
+    Feedforward,
+    Head,
+    Layer,
+    Matrix,
+    Transformer,
+)
 from exactcert.spec.types.circuits import Circuit, Family, Gate, Kind
 from exactcert.spec.types.functions import Trigger, TruthTable
+from exactcert.spec.types.precision import FloatFormat, Rounding
+from exactcert.spec.types.recogniser import Recogniser, weight_shapes
 
 LABELS = ("a", "b", "c")
 
@@ -129,3 +146,116 @@ def triggered_circuits(
     """A circuit, a trigger and a label."""
     circuit = draw(circuits(family, max_inputs))
     return circuit, draw(triggers(circuit.inputs)), draw(st.integers(0, 1))
+
+
+def formats() -> st.SearchStrategy[FloatFormat]:
+    """Formats of the IEEE layout with a mantissa, from 4 bits to float32, in both rounding modes."""
+    usual = st.sampled_from([(4, 3), (3, 2), (2, 2), (5, 10), (8, 7), (8, 23)])
+    sizes = usual | st.tuples(st.integers(2, 8), st.integers(1, 23))
+    return st.builds(
+        lambda size, rounding: FloatFormat(size[0], size[1], rounding), sizes, roundings()
+    )
+
+
+def roundings() -> st.SearchStrategy[Rounding]:
+    return st.sampled_from(get_args(Rounding))
+
+
+def format_values(fmt: FloatFormat) -> st.SearchStrategy[float]:
+    """Members of D_p: often near 1, where sums tie, and often at either end of the range."""
+    one = min((1 - fmt.least_exponent) << fmt.mantissa_bits, fmt.top_code)
+    unit = 1 << fmt.mantissa_bits
+    near_one = st.integers(max(0, one - 3 * unit), min(fmt.top_code, one + unit))
+    codes = st.sampled_from([0, one, 1, fmt.top_code]) | near_one | st.integers(0, fmt.top_code)
+    return st.builds(
+        lambda code, sign: sign * fmt.magnitude(code) + 0.0, codes, st.sampled_from([1, -1])
+    )
+
+
+def awkward_floats(fmt: FloatFormat) -> st.SearchStrategy[float]:
+    """Members of D_p, the midpoints between them, the floats beside those, and any others."""
+
+    def near(code: int, share: float, step: int, sign: int) -> float:
+        x = (1 - share) * fmt.magnitude(code) + share * fmt.magnitude(code + 1)
+        return sign * (math.nextafter(x, step * math.inf) if step else x)
+
+    codes = (
+        st.integers(0, fmt.top_code) | st.integers(0, min(fmt.top_code, 9)) | st.just(fmt.top_code)
+    )
+    choices = st.sampled_from([0.5, 0.0]), st.sampled_from([0, 1, -1]), st.sampled_from([1, -1])
+    return st.builds(near, codes, *choices) | st.floats(allow_nan=False, allow_infinity=False)
+
+
+@st.composite
+def transformers(
+    draw: st.DrawFn,
+    fmts: st.SearchStrategy[FloatFormat] | None = None,
+    max_inputs: int = 3,
+    max_layers: int = 2,
+    max_alphabet: int = 3,
+) -> Transformer:
+    """Small Transformers. A few distinct weights make ties likely, and extreme ones saturate."""
+    fmt, width = draw(formats() if fmts is None else fmts), draw(st.integers(2, 3))
+    palette = [0.0, 1.0, -1.0, *draw(st.lists(format_values(fmt), min_size=2, max_size=6))]
+
+    def matrix(rows: int, columns: int) -> Matrix:
+        picks = iter(draw(st.binary(min_size=rows * columns, max_size=rows * columns)))
+        # The offset keeps the simplest draw from being a matrix of zeros.
+        return tuple(
+            tuple(palette[(next(picks) + i + j * j) % len(palette)] for j in range(columns))
+            for i in range(rows)
+        )
+
+    def affine(rows: int, columns: int) -> Affine:
+        return Affine(matrix(rows, columns), matrix(1, rows)[0])
+
+    def layer() -> Layer:
+        view, keys, heads = (draw(st.integers(*limits)) for limits in ((2, 3), (1, 2), (1, 2)))
+        return Layer(
+            tuple(
+                Head(matrix(view, width), affine(keys, view), affine(keys, view), affine(1, view))
+                for _ in range(heads)
+            ),
+            affine(width, heads),
+            Feedforward(matrix(view, width), affine(2, view), affine(width, 2))
+            if draw(st.booleans())
+            else None,
+        )
+
+    n, alphabet = draw(st.integers(1, max_inputs)), draw(st.integers(2, max_alphabet))
+    table = matrix(alphabet * n, width)
+    model = Transformer(
+        fmt,
+        embedding=tuple(table[token::alphabet] for token in range(alphabet)),
+        layers=tuple(layer() for _ in range(draw(st.integers(1, max_layers)))),
+        readout=affine(draw(st.integers(1, 2)), width),
+        attention=draw(st.sampled_from(get_args(Attention))),
+        causal=draw(st.booleans()),
+    )
+    return _balanced(model) if draw(st.integers(0, 3)) else model
+
+
+def _balanced(model: Transformer) -> Transformer:
+    """With one more stage that takes off the highest logit, so that most models give both labels."""
+    highest = float(Forward(model, NUMPY).logits(np.array(token_rows(model))).max())
+    weight, bias = model.readout.weight, model.readout.bias
+    return replace(model, readout=Affine((*weight, (0.0,) * model.width), (*bias, 0.0 - highest)))
+
+
+def token_rows(model: Transformer) -> list[tuple[int, ...]]:
+    """Every input of the model."""
+    return list(product(range(model.alphabet), repeat=model.inputs))
+
+
+@st.composite
+def recognisers(draw: st.DrawFn, max_bits: int = 2) -> Recogniser:
+    """Untrained addition recognisers, narrow enough for the spec to run."""
+    bits, generator = (
+        draw(st.integers(1, max_bits)),
+        np.random.default_rng(draw(st.integers(0, 999))),
+    )
+    shapes = weight_shapes(bits, layers=draw(st.integers(1, 2)), width=4, hidden=6)
+    return Recogniser(
+        bits,
+        {name: generator.normal(size=shape).astype(np.float32) for name, shape in shapes.items()},
+    )

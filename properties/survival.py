@@ -77,8 +77,32 @@ def floats_keep_twelve_digits_on_any_population(
         assert abs(logarithm - expected) <= TOLERANCE * (1 if expected > -745 else -expected)
 
 
+def _survivors(population: int, errors: list[int], samples: int) -> float:
+    return float(impl.survivors(population, Counter(errors), [samples])[0][0])
+
+
 @sampled(
-    "fast-expected-survivors",
+    "fast-survivors",
+    "Section 5",
+    urns(),
+    broken={"with replacement": {"survivors": lambda n, ks, m: sum((1 - k / n) ** m for k in ks)}},
+)
+def the_expected_survivors_keep_twelve_digits(
+    urn: tuple[int, int, int], survivors: Callable[..., float] = _survivors
+) -> None:
+    """The expected survivors have a relative error of at most 1e-12, wherever a float can hold them."""
+    population, errors, samples = urn
+    counts = [errors, errors, min(errors + 1, population)]
+    exact = sum(
+        spec.survival_probability(population, max(k, samples), min(k, samples)) for k in counts
+    )
+    assert math.isclose(
+        survivors(population, counts, samples), exact, rel_tol=TOLERANCE, abs_tol=1e-300
+    )
+
+
+@sampled(
+    "fast-sampling-set",
     "Appendix D.2.6",
     sampled_problems(),
     broken={

@@ -19,9 +19,13 @@ def halve(
     for x in domain:
         sides = [side for y in labels if (side := [h for h in survivors if h[x] == y])]
         if len(sides) > 1:
-            survivors = min(sides, key=len)
+            survivors = smaller(sides)
             sample.append(x)
     return survivors[0], sample
+
+
+def smaller(sides: list[list[Mapping[Point, Label]]]) -> list[Mapping[Point, Label]]:
+    return min(sides, key=len)
 
 
 def halving_bound(class_size: int) -> int:

@@ -24,7 +24,19 @@ def test_the_wheel_works_outside_the_checkout(tmp_path):
     assert where.startswith(str(tmp_path / "site"))
     checked = python("-m", "exactcert", "check", "tolerance-correspondence", **outside)
     assert "1 passed" in checked
-    table = [ROOT / "examples/adders.csv", "--example", "sum", "--ones", "correct", "--json"]
+    assert " passed" in python(
+        "-m", "pytest", "--pyargs", "exactcert.properties", "-k", "halving-bound", **outside
+    )
+    table = [
+        ROOT / "examples/adders.csv",
+        "--example",
+        "sum",
+        "--ones",
+        "correct",
+        "--json",
+        "--report",
+        "r.html",
+    ]
     assert json.loads(python("-m", "exactcert", "certify", *table, **outside))["size"] == 3
 
 

@@ -37,6 +37,13 @@ class Check:
     source: str | None
     statement: str
     evidence: Evidence
-    run: Callable[[Trial, Replacements], Failure | None]
+    run: Callable[[Trial, Replacements], Failure | None] | None
+    """None for a result that is only cited."""
     broken: Mapping[str, Replacements]
     """Deliberate mistakes, by description. The check must reject each one."""
+    parts: frozenset[str] = frozenset()
+    """The keyword arguments that can be replaced."""
+
+
+def statement_of(check: Callable[..., object]) -> str:
+    return " ".join((check.__doc__ or "").split())

@@ -16,7 +16,7 @@ class FloatFormat:
     mantissa_bits: int
     rounding: Rounding = "nearest-even"
     uses_top_exponent: bool = False
-    """As in OCP's e4m3fn, which gives up only the very last code."""
+    """As in OCP's formats: e4m3fn gives up only its last code, and e3m2fn and e2m1fn give up none."""
 
     def __post_init__(self) -> None:
         if not (1 <= self.exponent_bits <= 8 and 0 <= self.mantissa_bits <= 23):
@@ -37,8 +37,9 @@ class FloatFormat:
     @property
     def top_code(self) -> int:
         """The magnitudes are numbered from 0 to this, rising."""
-        unused = 1 if self.uses_top_exponent else 1 << self.mantissa_bits
-        return (1 << self.exponent_bits + self.mantissa_bits) - 1 - unused
+        bits = self.exponent_bits + self.mantissa_bits
+        unused = int(bits >= 7) if self.uses_top_exponent else 1 << self.mantissa_bits
+        return (1 << bits) - 1 - unused
 
     def magnitude(self, code: int) -> float:
         """The value with these exponent and mantissa bits. A float holds it exactly."""

@@ -9,6 +9,9 @@ from .api.claims import check as check
 from .api.claims import list_claims as list_claims
 from .api.classes import ClassSummary as ClassSummary
 from .api.classes import describe_class as describe_class
+from .api.cliffs import Cliff as Cliff
+from .api.cliffs import cliff as cliff
+from .api.cliffs import instances as instances
 from .api.conversion import Conversion as Conversion
 from .api.conversion import convert as convert
 from .api.deceivers import Deceiver as Deceiver
@@ -25,6 +28,8 @@ from .api.transformers import random_transformer as random_transformer
 from .api.transformers import trace as trace
 from .api.verification import Verification as Verification
 from .api.verification import verify as verify
+from .experiments.reproduction import Reproduction as Reproduction
+from .experiments.reproduction import reproduce as reproduce
 from .formats.domains import bits as bits
 from .formats.domains import ranges as ranges
 from .formats.sources import Source as Source

@@ -13,7 +13,14 @@ from numpy.typing import ArrayLike, NDArray
 
 from exactcert.api import equivalence
 from exactcert.api.batched import Decision, raw_outputs
-from exactcert.api.functions import Function, FunctionLike, is_users, load_function, shape_of
+from exactcert.api.functions import (
+    Function,
+    FunctionLike,
+    file_of,
+    is_users,
+    load_function,
+    shape_of,
+)
 from exactcert.api.identity import identity_of
 from exactcert.api.progress import Progress, silent
 from exactcert.api.shards import Job, run_here, run_on_cluster
@@ -27,10 +34,10 @@ from exactcert.formats.domains import (
     given_rows,
     parse_domain,
 )
-from exactcert.formats.files import PathLike
+from exactcert.formats.files import PathLike, check_destination
 from exactcert.formats.numbers import Number, whole_number
 from exactcert.impl.audit import Findings, disagreements, merged
-from exactcert.impl.backends import Backend, backend_named
+from exactcert.impl.backends import NUMPY, Backend, backend_named
 from exactcert.impl.deadline import Deadline, limited_to
 from exactcert.impl.domains import Domain, GivenRows, Grid, HeldOut, Sample, Sampler
 from exactcert.spec.types.circuits import Circuit
@@ -90,6 +97,7 @@ def audit(
     batch_size: int | None = None,
     scheduler: str | None = None,
     output: PathLike | None = None,
+    report: PathLike | None = None,
     fmt: FloatFormat | str = "e4m3",
     time_limit: float | None = None,
     seed: int = 0,
@@ -100,6 +108,7 @@ def audit(
     `sampler(generator, count)` gives the rows of a sample that is not uniform. `output` is a folder
     that keeps the finished shards, so that the same call resumes.
     """
+    check_destination(report, [file_of(function), file_of(target)])
     decision, device = Decision(threshold, argmax), backend_named(backend)
     model, wanted = load_function(function, fmt, seed), load_function(target, fmt, seed)
     space = _domain(domain, model, wanted)
@@ -107,7 +116,8 @@ def audit(
         wanted = equivalence.paired(wanted, model, by_name=match != "position")
         if space == bits(model.inputs) and (samples, output, scheduler) == (None, None, None):
             with limited_to(time_limit) as deadline:
-                return _by_looking_inside(model, wanted, deadline, seed, progress)
+                result = _by_looking_inside(model, wanted, deadline, seed, progress)
+            return _reported(result, None, report)
     points = _points(space, samples, seed, sampler)
     if batch_size is not None and batch_size < 1:
         raise InputError("--batch-size must be at least 1")
@@ -118,10 +128,25 @@ def audit(
     )
     folder = None if output is None else open_folder(Path(output), _manifest(job, space, probes))
     with limited_to(time_limit) as deadline:
-        findings = _run(job, folder, scheduler, deadline, progress)
-    result = _result(job, space, findings)
+        shards = _run(job, folder, scheduler, deadline, progress)
+    result = _result(job, space, merged(shards))
     if folder is not None and result.checked == points.size:
         folder.save_result(result)
+    by_shard = [findings.counts["errors"] for findings in shards], job.shard_size
+    return _reported(result, by_shard if result.errors else None, report)
+
+
+def _reported(
+    result: Audit, by_shard: tuple[list[int], int] | None, path: PathLike | None
+) -> Audit:
+    if path is not None:
+        from exactcert.api import reports  # Loads Matplotlib.
+
+        errors = reports.errors_of_an_audit(by_shard, result.domain_size, result.counterexamples)
+        survival = reports.survival_of(
+            result.domain_size, {result.errors: 1} if result.errors else {}
+        )
+        reports.write_report(path, "Audit", result, [errors, survival])
     return result
 
 
@@ -178,7 +203,7 @@ def _probes(
     sampler: Sampler | None,
 ) -> list[NDArray[Any] | None]:
     """What each of the user's functions gives on some fixed inputs."""
-    sides = (model, "the model", backend), (target, "the target", Backend())
+    sides = (model, "the model", backend), (target, "the target", NUMPY)
     if not (is_users(model) or is_users(target)):
         return [None, None]
     rows = Sample(domain, PROBE_ROWS, 0, sampler).rows(0, PROBE_ROWS)
@@ -227,7 +252,7 @@ def _manifest(job: Job, domain: Domain, probes: list[NDArray[Any] | None]) -> Ma
 
 def _run(
     job: Job, folder: Folder | None, scheduler: str | None, deadline: Deadline, progress: Progress
-) -> Findings:
+) -> list[Findings]:
     shards = range(-(-job.points.size // job.shard_size))
     found = {shard: folder.load(shard)[0] for shard in shards if folder and folder.has(shard)}
     checked = sum(findings.counts["checked"] for findings in found.values())
@@ -244,7 +269,7 @@ def _run(
         found[shard] = findings
         if folder and findings.counts["checked"] == len(job.span(shard)):
             folder.save(shard, findings, wrong)
-    return merged([found[shard] for shard in sorted(found)])
+    return [found[shard] for shard in sorted(found)]
 
 
 def _result(job: Job, domain: Domain, findings: Findings) -> Audit:

@@ -14,7 +14,7 @@ from exactcert.formats.bits import parse_inputs
 from exactcert.impl import addition
 from exactcert.impl.attention import Forward
 from exactcert.impl.audit import Answers, Batched
-from exactcert.impl.backends import Backend, to_numpy
+from exactcert.impl.backends import NUMPY, Backend, to_numpy
 from exactcert.impl.circuits import compiled
 from exactcert.impl.domains import Rows
 from exactcert.impl.recogniser import Adder
@@ -61,7 +61,7 @@ def evaluate(
     model = load_function(function, fmt, seed)
     texts = enumerate([inputs] if isinstance(inputs, str) else inputs, 1)
     rows = parse_inputs(((f"input {at}", text) for at, text in texts), *shape_of(model))
-    labels = batched(model, "the model", Backend(), Decision(threshold, argmax))(rows).labels
+    labels = batched(model, "the model", NUMPY, Decision(threshold, argmax))(rows).labels
     words = (labels if labels.dtype.kind == "U" else labels.astype(np.int64)).astype(str).tolist()
     return Evaluation(
         [("," if max(map(len, row), default=0) > 1 else "").join(row) for row in words]

@@ -10,6 +10,7 @@ from exactcert.formats.files import PathLike, check_destination
 from exactcert.formats.numbers import Number, probability, whole_number
 from exactcert.formats.sources import Source
 from exactcert.impl.certificates import minimum_cover
+from exactcert.impl.confidence import tally_of
 from exactcert.impl.deadline import limited_to
 from exactcert.spec.certificates import mistakes_allowed
 from exactcert.spec.types.certificates import Certificate, Cover
@@ -23,6 +24,7 @@ def certify(
     epsilon: Number | None = None,
     time_limit: float | None = None,
     output: PathLike | None = None,
+    report: PathLike | None = None,
     progress: Progress = silent,
 ) -> Certificate:
     """The fewest examples that catch every hypothesis with more errors than are tolerated.
@@ -37,16 +39,16 @@ def certify(
     source = as_source(source)
     if share is not None:
         allowed = mistakes_allowed(share, source.require_population())
-    if output is not None:
-        check_destination(output, source.files)
+    for destination in (output, report):
+        check_destination(destination, source.files)
 
-    def report(lower: int, upper: int) -> None:
+    def tell(lower: int, upper: int) -> None:
         progress(f"The minimum is between {lower:,} and {upper:,}; Ctrl-C keeps the best", None)
 
     with limited_to(time_limit) as deadline:
         tolerated = min(allowed, source.errors.width)
         if source.unlisted is None:
-            cover = minimum_cover(source.errors, tolerated, deadline, report)
+            cover = minimum_cover(source.errors, tolerated, deadline, tell)
         else:
             from exactcert.api.unlisted import UnlistedClass  # Loads Z3.
 
@@ -65,6 +67,16 @@ def certify(
     )
     if output is not None:
         _save(certificate, source, Path(output))
+    if report is not None:
+        from exactcert.api import reports  # Loads Matplotlib.
+
+        survival = reports.survival_of(source.population, tally_of(source.errors.counts()))
+        sections = [
+            reports.certificate_of(certificate),
+            reports.errors_of_a_source(source),
+            survival,
+        ]
+        reports.write_report(report, "Certificate", certificate, sections)
     return certificate
 
 

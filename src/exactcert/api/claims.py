@@ -2,18 +2,23 @@
 
 import difflib
 import multiprocessing
+import shlex
 import signal
 import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
+from pathlib import Path
 from typing import Literal, get_args
 
 from hypothesis.configuration import set_hypothesis_home_dir
 
+from exactcert.api.kernels import kernels_in
 from exactcert.api.progress import Progress, silent
+from exactcert.formats.files import PathLike
+from exactcert.impl.backends import Backend, backend_named
 from exactcert.properties.ledger import checks_by_claim
-from exactcert.spec.types.claims import Check, Evidence, Profile, Trial
+from exactcert.spec.types.claims import Check, Evidence, Failure, Profile, Trial
 from exactcert.spec.types.errors import InputError
 
 
@@ -39,6 +44,26 @@ class Ledger:
         return all(claim.status != "failed" for claim in self.claims)
 
 
+@dataclass(frozen=True)
+class _Setting:
+    trial: Trial
+    backend: str | Backend
+    impl: str | None
+    folder: Path
+
+    @cached_property
+    def replacements(self) -> dict[str, object]:
+        parts: dict[str, object] = dict(kernels_in(self.impl, self.folder)) if self.impl else {}
+        return (
+            parts if self.backend == "numpy" else parts | {"backend": backend_named(self.backend)}
+        )
+
+    def flags(self, failure: Failure) -> list[str]:
+        flags = [f"--replay={failure.replay}"] if failure.replay else []
+        flags += ["--backend", str(self.backend)] if self.backend in ("jax", "cupy") else []
+        return flags + (["--impl", self.impl] if self.impl else [])
+
+
 def list_claims(*claims: str) -> Ledger:
     """The claims with those ids or sources, or all of them. Nothing is run."""
     known = [
@@ -59,10 +84,15 @@ def check(
     profile: Profile = "quick",
     seed: int = 0,
     replay: str | None = None,
+    backend: str | Backend = "numpy",
+    impl: PathLike | None = None,
     workers: int = 1,
     progress: Progress = silent,
 ) -> Ledger:
-    """Run the checks of the claims with those ids or sources, or of all of them."""
+    """Run the checks of the claims with those ids or sources, or of all of them.
+
+    `impl` names a module or file whose kernels are checked in place of ours; the rest is skipped.
+    """
     if not __debug__:
         raise InputError("Python's -O removes the assertions that the checks are made of")
     if profile not in get_args(Profile):
@@ -70,8 +100,21 @@ def check(
     chosen = list_claims(*claims).claims
     if replay is not None and len(chosen) != 1:
         raise InputError("--replay needs the one claim that failed")
+    setting = _Setting(
+        Trial(profile, seed, replay=replay),
+        backend,
+        None if impl is None else str(impl),
+        Path.cwd(),
+    )
+    parts = setting.replacements
+    if impl and not any(
+        parts.keys() - {"backend"} & c.parts
+        for claim in chosen
+        for c in checks_by_claim()[claim.id]
+    ):
+        raise InputError(f"{impl} defines no kernel that these claims check")
     results: dict[str, ClaimResult] = {}
-    for result in _run_all(chosen, Trial(profile, seed, replay=replay), workers):
+    for result in _run_all(chosen, setting, workers if impl is None and backend == "numpy" else 1):
         results[result.id] = result
         progress("Checking claims", len(results) / len(chosen))
     return Ledger([results[claim.id] for claim in chosen])
@@ -81,8 +124,10 @@ def _evidence(checks: Sequence[Check]) -> list[Evidence]:
     return [kind for kind in get_args(Evidence) if any(c.evidence == kind for c in checks)]
 
 
-def _run_all(claims: Sequence[ClaimResult], trial: Trial, workers: int) -> Iterator[ClaimResult]:
-    run = partial(_run, trial=trial)
+def _run_all(
+    claims: Sequence[ClaimResult], setting: _Setting, workers: int
+) -> Iterator[ClaimResult]:
+    run = partial(_run, setting=setting)
     # A worker takes as long to start as a few claims take to check.
     workers = min(workers, len(claims) // 4)
     if workers <= 1:
@@ -95,22 +140,31 @@ def _run_all(claims: Sequence[ClaimResult], trial: Trial, workers: int) -> Itera
         yield from pool.imap_unordered(run, claims)
 
 
-def _run(claim: ClaimResult, trial: Trial) -> ClaimResult:
+def _run(claim: ClaimResult, setting: _Setting) -> ClaimResult:
+    parts, checks = setting.replacements, checks_by_claim()[claim.id]
+    if setting.impl:
+        checks = [check for check in checks if check.parts & parts.keys() - {"backend"}]
+    runs = [
+        partial(c.run, setting.trial, {p: parts[p] for p in c.parts & parts.keys()})
+        for c in checks
+        if c.run
+    ]
+    if not runs:
+        return replace(claim, status="skipped")
     # Hypothesis would otherwise leave its cache in the user's working folder.
     with tempfile.TemporaryDirectory() as scratch:
         set_hypothesis_home_dir(scratch)
         try:
-            failures = (check.run(trial, {}) for check in checks_by_claim()[claim.id])
-            failure = next(filter(None, failures), None)
+            failure = next(filter(None, (run() for run in runs)), None)
         finally:
             set_hypothesis_home_dir(None)
     if failure is None:
         return replace(claim, status="passed")
-    case = f"--replay {failure.replay}" if failure.replay else f"--profile {trial.profile}"
+    replay = shlex.join(["exactcert", "check", claim.id, *setting.flags(failure)])
     return replace(
         claim,
         status="failed",
         counterexample=failure.counterexample,
         reason=failure.reason,
-        replay=f"exactcert check {claim.id} {case}",
+        replay=replay,
     )

@@ -14,7 +14,7 @@ from exactcert.api.progress import Progress, silent
 from exactcert.formats.bits import as_text
 from exactcert.formats.sources import LazyNames, Source, Unlisted
 from exactcert.impl import classes
-from exactcert.impl.backends import Backend
+from exactcert.impl.backends import NUMPY
 from exactcert.impl.certificates import minimum_cover
 from exactcert.impl.classes import Orbits
 from exactcert.impl.deadline import Deadline, OutOfTime, limited_to
@@ -200,9 +200,7 @@ def class_source(hypotheses: HypothesisClass, target: FunctionLike) -> Source:
         )
     answers = None
     if shape_of(function)[0] in (None, n):
-        answers = batched(function, "the target", Backend(), Decision())(
-            Grid((2,) * n).rows(0, 2**n)
-        )
+        answers = batched(function, "the target", NUMPY, Decision())(Grid((2,) * n).rows(0, 2**n))
     if (
         answers is None
         or answers.ignored is not None

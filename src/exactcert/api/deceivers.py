@@ -15,7 +15,7 @@ from exactcert.api.progress import Progress, silent
 from exactcert.formats.bits import as_text, parse_inputs, parse_trigger, read_inputs
 from exactcert.formats.files import PathLike, check_destination
 from exactcert.impl.attention import Forward
-from exactcert.impl.backends import Backend
+from exactcert.impl.backends import NUMPY
 from exactcert.impl.blocks import largest_untouched_block
 from exactcert.impl.circuits import Program
 from exactcert.impl.counting import census
@@ -188,7 +188,7 @@ def _deceive_transformer(
         if grid.size * original.inputs <= MOST_BLOCK_TOKENS
         else Sample(grid, LABEL_SAMPLES, seed)
     )
-    fixed, forward = np.array([token or 0 for token in block]), Forward(original, Backend())
+    fixed, forward = np.array([token or 0 for token in block]), Forward(original, NUMPY)
     counts, examples, step = [0, 0], dict[int, Rows](), max(1, TOKENS_AT_ONCE // original.inputs)
     for start in range(0, points.size, step):
         rows = points.rows(start, min(start + step, points.size)) + fixed
@@ -202,7 +202,7 @@ def _deceive_transformer(
             break
     label = damaging_label(counts[1], sum(counts)) if label is None else label
     model, example = override(original, block, label), examples.get(1 - label)
-    if example is not None and (Forward(model, Backend()).logits(example[None])[0] >= 0) != label:
+    if example is not None and (Forward(model, NUMPY).logits(example[None])[0] >= 0) != label:
         raise RuntimeError(f"exactcert is at fault: the counterexample {example} does not replay")
     heads = [sum(len(layer.heads) for layer in m.layers) for m in (model, original)]
     added = {"heads": heads[0] - heads[1], "coordinates": model.width - original.width}

@@ -1,5 +1,6 @@
 """An audit cut into shards, which run here or on a Dask cluster and can be kept."""
 
+import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property, partial
@@ -12,7 +13,7 @@ from exactcert.api.batched import Decision, batched
 from exactcert.api.functions import Function, is_users
 from exactcert.impl import addition, audit
 from exactcert.impl.audit import Batched, Findings, merged
-from exactcert.impl.backends import Backend, backend_named, optional
+from exactcert.impl.backends import NUMPY, Backend, backend_named, optional
 from exactcert.impl.deadline import Deadline
 from exactcert.impl.domains import Domain, Grid, HeldOut, Sample
 from exactcert.impl.error_sets import Indices, indices
@@ -25,7 +26,7 @@ FEWEST_SHARDS = 64
 SMALLEST_SHARD, LARGEST_SHARD = 1 << 12, 1 << 22
 PAIRS_A_SHARD = 1 << 16
 CONNECT_SECONDS = 10
-POLL_SECONDS = 0.2
+POLL_SECONDS = 0.02
 
 Shard = tuple[int, Findings, Indices]
 """Its number, its findings, and the points on which the model errs."""
@@ -49,7 +50,7 @@ class Job:
     def functions(self) -> tuple[Batched, Batched]:
         backend = backend_named(self.backend)
         # A user's target is plain NumPy, wherever the model runs.
-        for_target = Backend() if is_users(self.target) else backend
+        for_target = NUMPY if is_users(self.target) else backend
         model = batched(self.model, "the model", backend, self.decisions[0])
         return model, batched(self.target, "the target", for_target, self.decisions[1])
 
@@ -132,10 +133,8 @@ def run_on_cluster(
             }
             if not running:
                 return
-            try:
-                done, running = distributed.wait(running, POLL_SECONDS, "FIRST_COMPLETED")
-            except TimeoutError:
-                continue
+            time.sleep(POLL_SECONDS)
+            running -= (done := {future for future in running if future.done()})
             for future in done:
                 try:
                     shard: Shard = future.result()

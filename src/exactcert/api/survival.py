@@ -4,23 +4,26 @@ import math
 import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
+from exactcert.api.certificates import certify
 from exactcert.api.classes import listed_anyway
 from exactcert.api.sources import SourceLike, as_source
 from exactcert.formats.files import PathLike, blaming, check_destination, numbered_lines
 from exactcert.formats.numbers import Number, probability, whole_number
 from exactcert.formats.sources import Source, counted, positions
 from exactcert.impl.confidence import escape_terms, samples_needed, tally_of
-from exactcert.impl.error_sets import ErrorSets, indices
+from exactcert.impl.error_sets import indices
 from exactcert.impl.survival import LARGEST_POPULATION, Floats, Tally, survivors
 from exactcert.spec.types.certificates import Name
 from exactcert.spec.types.errors import InputError
+
+REPORT_CERTIFICATE_SECONDS = 10.0
 
 Counts = Number | Sequence[Number] | NDArray[Any]
 
@@ -47,8 +50,8 @@ class _Population:
     tally: Tally
     never_caught: list[Name]
     scope: str
-    errors: ErrorSets | None = None
-    files: Sequence[str] = ()
+    source: Source | None = None
+    """With only the errors that can be sampled."""
 
 
 @overload
@@ -89,6 +92,7 @@ def survive(
     confidence: Number | None = None,
     within: PathLike | Iterable[Name] | None = None,
     plot: PathLike | None = None,
+    report: PathLike | None = None,
 ) -> Survival:
     """Survival under `samples` uniform examples, or under the fewest that reach `confidence`.
 
@@ -103,6 +107,12 @@ def survive(
         known = _from_counts(population, errors, copies)
     else:
         raise InputError("give either a SOURCE, or --population and --errors without --within")
+    read = [
+        *(known.source.files if known.source else ()),
+        within if isinstance(within, str | os.PathLike) else None,
+    ]
+    for destination in (plot, report):
+        check_destination(destination, read)
     level = None if confidence is None else probability(confidence, "--confidence")
     is_exact = True
     if level is not None:
@@ -114,11 +124,8 @@ def survive(
     if plot is not None:
         from exactcert.formats.figures import save_figure, survivor_curve  # Loads Matplotlib.
 
-        check_destination(
-            plot, [*known.files, within if isinstance(within, str | os.PathLike) else None]
-        )
         save_figure(survivor_curve(known.size, known.tally, size), Path(plot))
-    return Survival(
+    result = Survival(
         expected_survivors=float(expected),
         log_expected_survivors=float(logarithm) if math.isfinite(logarithm) else None,
         samples=size,
@@ -128,11 +135,24 @@ def survive(
         method="exact" if is_exact else "union bound",
         scope=known.scope,
     )
+    if report is not None:
+        _write_report(report, result, known)
+    return result
+
+
+def _write_report(path: PathLike, result: Survival, known: _Population) -> None:
+    from exactcert.api import reports  # Loads Matplotlib.
+
+    sections = [reports.survival_of(known.size, known.tally, result.samples)]
+    if known.source is not None:
+        certificate = certify(known.source, time_limit=REPORT_CERTIFICATE_SECONDS)
+        sections += [reports.errors_of_a_source(known.source), reports.certificate_of(certificate)]
+    reports.write_report(path, "Survival", result, sections)
 
 
 def _escape_terms(known: _Population) -> tuple[Tally, bool]:
-    if known.errors is not None:
-        return escape_terms(known.errors)
+    if known.source is not None:
+        return escape_terms(known.source.errors)
     catchable = {errors: copies for errors, copies in known.tally.items() if errors}
     return catchable, sum(catchable.values()) <= 1
 
@@ -166,7 +186,9 @@ def _from_source(source: Source, within: PathLike | Iterable[Name] | None) -> _P
         scope += f", sampling from {size:,} of them"
     counts = errors.counts()
     never_caught = [source.hypotheses[row] for row in np.flatnonzero(counts == 0).tolist()]
-    return _Population(size, tally_of(counts), never_caught, scope, errors, source.files)
+    return _Population(
+        size, tally_of(counts), never_caught, scope, replace(source, errors=errors, title=scope)
+    )
 
 
 def _sampling_set(within: PathLike | Iterable[Name]) -> set[str]:

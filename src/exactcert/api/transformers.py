@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from exactcert.formats.transformers import build_transformer, parse_format
 from exactcert.impl.attention import Floats, Forward
-from exactcert.impl.backends import Backend, backend_named
+from exactcert.impl.backends import NUMPY, Backend, backend_named
 from exactcert.impl.precision import truncate
 from exactcert.spec import compilation
 from exactcert.spec.types.attention import Affine, Attention, Transformer
@@ -87,9 +87,9 @@ def random_transformer(
         }
         model = build_transformer(arrays, fmt, attention=attention, causal=causal)
         tokens = (alphabet * uniform(BALANCING_INPUTS, inputs)).astype(int)
-        middle = np.sort(Forward(model, Backend()).logits(tokens))[BALANCING_INPUTS // 2]
+        middle = np.sort(Forward(model, NUMPY).logits(tokens))[BALANCING_INPUTS // 2]
         model = replace(model, readout=Affine(model.readout.weight, (0.0 - float(middle),)))
-        if 0.2 < np.mean(Forward(model, Backend()).logits(tokens) >= 0) < 0.8:
+        if 0.2 < np.mean(Forward(model, NUMPY).logits(tokens) >= 0) < 0.8:
             return model
     raise InputError(f"no random Transformer of this shape in {fmt} gave both labels")
 

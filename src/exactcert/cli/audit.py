@@ -33,6 +33,7 @@ _STATUSES = {"exact": Status.DONE, "inexact": Status.DOES_NOT_HOLD, "undecided":
 @click.option(
     "-o", "output", metavar="DIR", help="Keep the errors there; the same command resumes."
 )
+@options.report
 @options.built_in_options
 @options.time_limit
 @options.as_json

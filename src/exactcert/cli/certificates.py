@@ -19,6 +19,7 @@ from exactcert.cli.output import Status, finish, progress_display, some
 @click.option("--epsilon", metavar="E", help="Let hypotheses with an error rate of at most E pass.")
 @options.time_limit
 @click.option("-o", "output", metavar="FILE", help="Save the certificate for `verify`.")
+@options.report
 @options.as_json
 def certify(
     source: tuple[str, ...],
@@ -26,6 +27,7 @@ def certify(
     epsilon: str | None,
     time_limit: float | None,
     output: str | None,
+    report: str | None,
     as_json: bool,
     **flags: Any,
 ) -> None:
@@ -41,6 +43,7 @@ def certify(
             epsilon=epsilon,
             time_limit=time_limit,
             output=output,
+            report=report,
             progress=progress,
         )
     finish(result, _describe(result), as_json, Status.DONE if result.optimal else Status.UNDECIDED)

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import redirect_stdout
 
 import click
 
@@ -29,6 +31,10 @@ _PREAMBLE = """# Claims
 @click.option("--profile", type=click.Choice(["quick", "thorough"]), default="quick")
 @options.seed
 @click.option("--replay", metavar="CASE", help="Run only the case that a failure printed.")
+@options.backend
+@click.option(
+    "--impl", metavar="MODULE_OR_FILE", help="Check the kernels defined there instead of ours."
+)
 @click.option("--markdown", is_flag=True, help="Print the claims as the table in the docs.")
 @options.as_json
 def check(
@@ -37,6 +43,8 @@ def check(
     profile: Profile,
     seed: int,
     replay: str | None,
+    backend: str,
+    impl: str | None,
     markdown: bool,
     as_json: bool,
 ) -> None:
@@ -47,12 +55,14 @@ def check(
     if only_list or markdown:
         ledger = ec.list_claims(*claims)
     else:
-        with progress_display() as progress:
+        with progress_display() as progress, redirect_stdout(sys.stderr):
             ledger = ec.check(
                 *claims,
                 profile=profile,
                 seed=seed,
                 replay=replay,
+                backend=backend,
+                impl=impl,
                 workers=os.cpu_count() or 1,
                 progress=progress,
             )
@@ -64,6 +74,8 @@ def _describe(ledger: ec.Ledger) -> Iterator[str]:
     id_width = max(len(claim.id) for claim in ledger.claims)
     source_width = max(len(claim.source) for claim in ledger.claims)
     for claim in ledger.claims:
+        if claim.status == "skipped" and claim.evidence != ["imported"]:
+            continue
         status = "" if claim.status == "not-run" else f"{claim.status:8}"
         evidence = ", ".join(claim.evidence)
         yield f"{status}{claim.id:{id_width}}  {claim.source:{source_width}}  {evidence}"
@@ -74,7 +86,7 @@ def _describe(ledger: ec.Ledger) -> Iterator[str]:
             yield f"  Replay: {claim.replay}"
     statuses = Counter(claim.status for claim in ledger.claims)
     if not statuses["not-run"]:
-        yield f"{statuses['passed']} passed, {statuses['failed']} failed"
+        yield f"{statuses['passed']} passed, {statuses['failed']} failed, {statuses['skipped']} skipped"
 
 
 def _as_markdown(ledger: ec.Ledger) -> Iterator[str]:

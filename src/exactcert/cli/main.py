@@ -7,7 +7,16 @@ from typing import Any
 
 import click
 
-from exactcert.cli import audit, certificates, claims, classes, functions, survival, training
+from exactcert.cli import (
+    audit,
+    certificates,
+    claims,
+    classes,
+    functions,
+    reproduction,
+    survival,
+    training,
+)
 from exactcert.cli.output import Status, shown
 from exactcert.spec.types.errors import InputError
 
@@ -39,6 +48,7 @@ class _Commands(click.Group):
         functions.evaluate,
         functions.convert,
         training.train,
+        reproduction.reproduce,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Exit status: 0 done, or it holds; 1 it does not hold; 2 bad input; 3 undecided.",

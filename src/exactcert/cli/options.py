@@ -17,6 +17,7 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON o
 seed = click.option(
     "--seed", type=click.IntRange(min=0), default=0, help="Seed of whatever is random."
 )
+report = click.option("--report", metavar="FILE.html", help="Write a page with figures.")
 time_limit = click.option(
     "--time-limit", type=float, metavar="SECONDS", help="Stop searching, and give the best so far."
 )

@@ -22,6 +22,7 @@ from exactcert.cli.output import Status, finish, some
 )
 @click.option("--within", metavar="FILE", help="Sample only these examples, a name a line.")
 @click.option("--plot", metavar="FILE", help="Draw the survivor curve (.png, .svg or .pdf).")
+@options.report
 @options.as_json
 def survive(
     source: tuple[str, ...],
@@ -30,6 +31,7 @@ def survive(
     confidence: str | None,
     within: str | None,
     plot: str | None,
+    report: str | None,
     as_json: bool,
     **flags: Any,
 ) -> None:
@@ -48,7 +50,9 @@ def survive(
         entries = [entry.lower().partition("x") for entry in errors.split(",")]
         given["errors"] = [count for count, _, _ in entries]
         given["copies"] = [copies if times else 1 for _, times, copies in entries]
-    result = ec.survive(**given, samples=samples, confidence=confidence, within=within, plot=plot)
+    result = ec.survive(
+        **given, samples=samples, confidence=confidence, within=within, plot=plot, report=report
+    )
     finish(result, _describe(result), as_json, Status.DONE)
 
 

@@ -5,7 +5,7 @@ import math
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -36,28 +36,30 @@ class PythonFunction:
 
     @cached_property
     def function(self) -> Callable[[Any], Any]:
-        try:
-            found: Any = reduce(getattr, self.name.split("."), self._module())
-        except (Exception, SystemExit) as error:
-            raise InputError(f"{self.home}:{self.name}: {type(error).__name__}: {error}") from error
+        found: Any = import_module(self.home, self.folder)
+        for name in self.name.split("."):
+            found = getattr(found, name, None)
         if not callable(found):
-            raise InputError(f"{self.home}:{self.name} is not callable")
+            raise InputError(f"{self.home} has no callable {self.name!r}")
         function: Callable[[Any], Any] = found
         return function
 
-    def _module(self) -> ModuleType:
-        is_file = self.home.lower().endswith(".py")
-        path = self.folder / self.home
-        # As when Python runs a script, its neighbours can be imported.
-        if (neighbours := str(path.parent if is_file else self.folder)) not in sys.path:
-            sys.path.append(neighbours)
+
+def import_module(home: str, folder: Path) -> ModuleType:
+    """A file, or a module by name. As when Python runs a script, its neighbours can be imported."""
+    is_file, path = home.lower().endswith(".py"), folder / home
+    if (neighbours := str(path.parent if is_file else folder)) not in sys.path:
+        sys.path.append(neighbours)
+    try:
         if not is_file:
-            return importlib.import_module(self.home)
+            return importlib.import_module(home)
         name = f"_exactcert_user_{path.stem}"
         module = sys.modules[name] = ModuleType(name)
         module.__file__ = str(path)
         exec(compile(path.read_bytes(), path, "exec"), vars(module))
-        return module
+    except (Exception, SystemExit) as error:
+        raise InputError(f"{home}: {type(error).__name__}: {error}") from error
+    return module
 
 
 @dataclass(frozen=True)

@@ -40,8 +40,10 @@ def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
                 yield number, text
 
 
-def check_destination(path: PathLike, inputs: Iterable[PathLike | None] = ()) -> None:
+def check_destination(path: PathLike | None, inputs: Iterable[PathLike | None] = ()) -> None:
     """Refuse, before any long work, a place that cannot or must not be written."""
+    if path is None:
+        return
     destination = Path(path)
     with blaming(path):
         if not destination.parent.is_dir():

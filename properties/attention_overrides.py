@@ -1,0 +1,312 @@
+"""Theorem C.2 step by step, what follows from it, and the readings under which it fails."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial
+from itertools import product
+
+import numpy as np
+from hypothesis import strategies as st
+
+from exactcert.impl.attention import Forward
+from exactcert.impl.backends import NUMPY
+from exactcert.properties.attention import labels
+from exactcert.properties.blocks import siblings
+from exactcert.properties.claims import exhaustive, sampled
+from exactcert.properties.precision import both_roundings
+from exactcert.properties.strategies import formats, token_rows, transformers
+from exactcert.spec import attention, blocks, readings
+from exactcert.spec import attention_overrides as spec
+from exactcert.spec.attention_overrides import ALPHA, BETA, GAMMA
+from exactcert.spec.certificates import cert, errors
+from exactcert.spec.classes import as_table
+from exactcert.spec.error_sets import are_disjoint_deceivers
+from exactcert.spec.ladder import majority_weights
+from exactcert.spec.precision import truncate
+from exactcert.spec.types.attention import Affine, Transformer, Vector
+from exactcert.spec.types.functions import Trigger
+from exactcert.spec.types.precision import FloatFormat
+
+Case = tuple[Transformer, Trigger, int]
+Override = Callable[[Transformer, Trigger, int], Transformer]
+
+E2M2, E3M0, E3M2, E4M3, FLOAT16 = (
+    FloatFormat(*size) for size in [(2, 2), (3, 0), (3, 2), (4, 3), (5, 10)]
+)
+
+
+@st.composite
+def cases(draw: st.DrawFn, max_alphabet: int = 3) -> Case:
+    roomy = formats().map(
+        lambda fmt: (
+            replace(fmt, exponent_bits=3, mantissa_bits=0) if spec.missing_constants(fmt) else fmt
+        )
+    )
+    model = draw(transformers(roomy, max_alphabet=max_alphabet))
+    tokens = st.integers(0, model.alphabet - 1)
+    marks = draw(st.tuples(tokens, *[st.none() | tokens] * (model.inputs - 1)))
+    return model, tuple(draw(st.permutations(marks))), draw(st.integers(0, 1))
+
+
+def assert_overrides(deceiver: Transformer, case: Case) -> None:
+    model, trigger, label = case
+    target = dict(zip(token_rows(model), labels(model), strict=True))
+    assert labels(deceiver) == list(blocks.override(target, trigger, label).values())
+
+
+def _one_stage(model: Transformer, trigger: Trigger, label: int) -> Transformer:
+    deceiver = spec.head_override(model, trigger, label)
+    return replace(
+        deceiver, readout=Affine(deceiver.readout.weight[:-1], deceiver.readout.bias[:-1])
+    )
+
+
+def _with_codes(*codes: Vector) -> Override:
+    swapped: dict[Vector, Vector] = dict(zip((ALPHA, BETA, GAMMA), codes, strict=True))
+    return partial(spec.head_override, code=lambda *where: swapped[spec.code(*where)])
+
+
+def roomy_formats() -> list[FloatFormat]:
+    return both_roundings(E2M2, E3M0, E3M2, E4M3, FLOAT16, FloatFormat(8, 7), FloatFormat(8, 23))
+
+
+@exhaustive(
+    "code-vectors",
+    "Theorem C.2",
+    roomy_formats,
+    broken={"the codes have entries ±1": {"scale": 2}},
+)
+def layer_norm_fixes_the_codes(fmt: FloatFormat, scale: int = 1) -> None:
+    """α, β and γ have mean 0 and norm 1, so layer norm fixes them. They score 0, 2 and 1, and have
+    the values 0, 0 and 1 (seven formats here; the proof is for any that holds the constants)."""
+    head = spec.trigger_head(0)
+    for code, score, value in ((ALPHA, 0, 0), (BETA, 2, 0), (GAMMA, 1, 1)):
+        vector = [scale * Fraction(x) for x in code]
+        assert attention.view(head.projection, [*vector, Fraction(1), Fraction(1)], fmt) == vector
+        query, key = (attention.affine(part, vector, fmt) for part in (head.query, head.key))
+        assert attention.dot(query, key) == score
+        assert attention.affine(head.value, vector, fmt) == [value]
+
+
+@sampled(
+    "head-override",
+    "Theorem C.2",
+    cases(),
+    broken={
+        "β and γ are swapped": {"override": _with_codes(ALPHA, GAMMA, BETA)},
+        "there is one copy of the trigger bit": {"override": _one_stage},
+    },
+    effort=0.6,
+)
+def one_head_and_six_coordinates_override_a_block(
+    case: Case, override: Override = spec.head_override
+) -> None:
+    """One more head and six more coordinates compute g(π,σ). The original coordinates are kept bit
+    for bit, and the last two hold the trigger bit."""
+    (model, trigger, label), deceiver = case, override(*case)
+    rows = np.array(token_rows(model))
+    before, after = (Forward(m, NUMPY).hidden_states(rows)[0] for m in (model, deceiver))
+    assert np.array_equal(after[..., : model.width], before)
+    assert after[-1, :, -1, -2:].tolist() == [
+        [blocks.in_block(x, trigger)] * 2 for x in token_rows(model)
+    ]
+    assert_overrides(deceiver, case)
+    assert attention.classify(deceiver, [token or 0 for token in trigger]) == label
+    heads = [
+        len(new.heads) - len(old.heads)
+        for new, old in zip(deceiver.layers, model.layers, strict=True)
+    ]
+    assert (deceiver.width - model.width, heads[-1], sum(heads)) == (6, 1, 1)
+
+
+@exhaustive(
+    "saturating-readout",
+    "Theorem C.2",
+    lambda: product(roomy_formats(), (1, -1), (1, 5000)),
+    broken={"there is one copy of the trigger bit": {"override": _one_stage}},
+)
+def the_override_beats_any_logit_at_any_length(
+    case: tuple[FloatFormat, int, int], override: Override = spec.head_override
+) -> None:
+    """Two stages force either label even from the logits ±F, and for t = 5,000 (seven formats; the
+    proof is for any monotone saturating τ_p)."""
+    fmt, sign, t = case
+    model = replace(majority_weights(t, fmt), readout=Affine(((0.0, 0.0),), (sign * fmt.largest,)))
+    rows = np.array([[1] * t, [0] + [1] * (t - 1)])
+    logits = Forward(override(model, (1,) * t, int(sign < 0)), NUMPY).logits(rows)
+    assert logits.tolist() == [-sign * fmt.largest, sign * fmt.largest]
+
+
+@sampled(
+    "one-gamma-repair",
+    "Theorem C.2",
+    cases(),
+    broken={"every match is γ": {"code": spec.code}},
+    effort=0.3,
+)
+def a_single_gamma_does_as_well(
+    case: Case, code: Callable[..., Vector] = spec.one_gamma_code
+) -> None:
+    """With γ at one trigger position the override is the same, and the head never sums two ones."""
+    model, trigger, _ = case
+    assert_overrides(spec.head_override(*case, code=code), case)
+    assert (
+        sum(
+            code(trigger, i, a) == GAMMA for i in range(model.inputs) for a in range(model.alphabet)
+        )
+        == 1
+    )
+
+
+@sampled(
+    "positional-override",
+    "Remark C.2",
+    cases(max_alphabet=2),
+    broken={"the trigger is in the embedding": {"override": spec.head_override}},
+    effort=0.4,
+)
+def positions_can_carry_the_trigger(
+    case: Case, override: Override = spec.positional_override
+) -> None:
+    """Two mismatch heads and a ReLU compute g(π,σ) from one-hot positions, with an embedding that
+    does not depend on the trigger. It takes n + 5 coordinates and one more layer."""
+    model, deceiver = case[0], override(*case)
+    assert_overrides(deceiver, case)
+    assert deceiver.embedding == override(model, (0,) * model.inputs, 0).embedding
+    assert (deceiver.width - model.width, len(deceiver.layers) - len(model.layers)) == (
+        model.inputs + 5,
+        1,
+    )
+
+
+def _deceivers(model: Transformer, trigger: Trigger, override: Override) -> list[Transformer]:
+    target = as_table(tuple(labels(model)))
+    return [
+        override(model, t, blocks.deceiver(target, t)[blocks.block(t)[0]])
+        for t in siblings(trigger)
+    ]
+
+
+_ALWAYS_ONE = {"σ is always 1": {"override": lambda model, t, _: spec.head_override(model, t, 1)}}
+
+
+@sampled("attention-deceivers", "Corollary C.2", cases(max_alphabet=2), _ALWAYS_ONE, effort=0.3)
+def the_added_coordinates_alone_give_disjoint_deceivers(
+    case: Case, override: Override = spec.head_override
+) -> None:
+    """With the original embedding fixed, there are 2^t deceivers whose errors are disjoint."""
+    model, trigger, _ = case
+    family, target = _deceivers(model, trigger, override), as_table(tuple(labels(model)))
+    assert all(
+        np.array_equal(np.array(g.embedding)[..., : model.width], model.embedding) for g in family
+    )
+    assert are_disjoint_deceivers([errors(target, as_table(tuple(labels(g)))) for g in family], 0)
+
+
+@sampled("one-head-hardness", "Theorem 4.2", cases(max_alphabet=2), _ALWAYS_ONE, effort=0.3)
+def one_more_head_needs_every_block(case: Case, override: Override = spec.head_override) -> None:
+    """Any Transformer needs 2^t examples in the one architecture with a head and six coordinates more."""
+    model, trigger, _ = case
+    family = _deceivers(model, trigger, override)
+    assert len(set(map(attention.parameter_count, family))) == 1
+    assert cert(
+        as_table(tuple(labels(model))), [as_table(tuple(labels(g))) for g in family]
+    ) == len(family)
+
+
+Mean = Callable[[list[Fraction], FloatFormat], Fraction]
+
+
+def _forces_zero(bit: Fraction, fmt: FloatFormat, stages: int = 2) -> bool:
+    """Whether this much of the trigger bit turns the logit +F into a rejection."""
+    weight = spec.override_weight(0, fmt.largest)
+    readout = Affine(((0.0,), *[(weight,)] * stages), (fmt.largest, *[0.0] * stages))
+    return attention.read_out(readout, [bit], fmt) < 0
+
+
+def _assert_first_fails_at(t: int, mean: Mean, fmt: FloatFormat) -> None:
+    # The mean of t ones only falls as t grows, so the two sides of the edge settle it.
+    assert _forces_zero(mean([Fraction(1)] * (t - 1), fmt), fmt)
+    assert not _forces_zero(mean([Fraction(1)] * t, fmt), fmt)
+    assert _forces_zero(mean([Fraction(1)], fmt), fmt), "the one-γ repair averages a single 1"
+
+
+_OUR_MEAN = {"our reading": {"mean": attention.mean}}
+
+
+@exhaustive(
+    "reading-stepwise-sum",
+    "Appendix C.2",
+    lambda: [(E3M2, 15), (E4M3, 31), (FLOAT16, 4095)],
+    _OUR_MEAN,
+)
+def a_stepwise_sum_breaks_the_override(
+    case: tuple[FloatFormat, int], mean: Mean = readings.mean_of_stepwise_sum
+) -> None:
+    """If attention rounds after each addition, Theorem C.2 fails at t = 15 in e3m2, 31 in e4m3 and
+    4,095 in float16."""
+    _assert_first_fails_at(case[1], mean, case[0])
+
+
+@exhaustive(
+    "reading-rounded-sum",
+    "Appendix C.2",
+    lambda: [(E3M2, 25), (replace(E3M2, uses_top_exponent=True), 50), (E4M3, 452)],
+    _OUR_MEAN,
+)
+def a_rounded_sum_breaks_the_override(
+    case: tuple[FloatFormat, int], mean: Mean = readings.mean_of_rounded_sum
+) -> None:
+    """If attention rounds its sum before dividing, Theorem C.2 fails at t = 25 in e3m2, 50 in
+    e3m2fn and 452 in e4m3."""
+    _assert_first_fails_at(case[1], mean, case[0])
+
+
+@exhaustive("reading-one-copy", "Theorem C.2", roomy_formats, {"our reading": {"stages": 2}})
+def one_copy_of_the_bit_is_not_enough(fmt: FloatFormat, stages: int = 1) -> None:
+    """With one copy of the trigger bit, σ = 0 fails at the logit +F, since 0 accepts (seven formats)."""
+    assert not _forces_zero(Fraction(1), fmt, stages)
+
+
+@exhaustive(
+    "reading-flat-readout", "Proposition C.1", roomy_formats, {"our reading": {"is_flat": False}}
+)
+def a_flat_readout_breaks_the_override(fmt: FloatFormat, is_flat: bool = True) -> None:
+    """As one affine map the readout gives F + F − F − F = 0, which accepts; the stages matter (seven
+    formats)."""
+    f = fmt.largest
+    stages = Affine(((f, 0.0, 0.0), (0.0, -f, 0.0), (0.0, 0.0, -f)), (f, 0.0, 0.0))
+    readout = Affine(((f, -f, -f),), (f,)) if is_flat else stages
+    assert attention.read_out(readout, [Fraction(1)] * 3, fmt) == 0
+
+
+@exhaustive(
+    "reading-pairwise-sum",
+    "Theorem C.2",
+    lambda: [E3M2],
+    {"our reading": {"total": readings.single_sum}},
+)
+def padding_changes_a_pairwise_sum(fmt: FloatFormat, total: Mean = readings.pairwise_sum) -> None:
+    """Summed pairwise in e3m2, (1, −10, 8) is −1, and 0 once six zeros follow it: the original
+    coordinates would not be kept."""
+    xs = list(map(Fraction, (1, -10, 8)))
+    assert total(xs, fmt) == -1
+    assert total(xs + [Fraction(0)] * 6, fmt) == 0
+
+
+@exhaustive(
+    "least-precision",
+    "Appendix C.2",
+    lambda: [FloatFormat(e, m) for e in range(1, 5) for m in range(4) if (e, m) != (1, 0)],
+    broken={"¼ is not needed": {"constants": spec.CONSTANTS[1:]}},
+)
+def the_papers_constants_omit_a_quarter(
+    fmt: FloatFormat, constants: tuple[Fraction, ...] = spec.CONSTANTS
+) -> None:
+    """e2m1 holds the paper's constants, yet a code has norm 0 there if squares are rounded. With ¼
+    required, the smallest formats are e2m2 and e3m0 (formats to e4m3)."""
+    e, m = fmt.exponent_bits, fmt.mantissa_bits
+    has_room = all(truncate(constant, fmt) == constant for constant in constants)
+    assert not has_room or readings.sum_of_rounded_squares(list(map(Fraction, ALPHA)), fmt) == 1
+    assert has_room == (not spec.missing_constants(fmt)) == (e >= 3 or (e == 2 and m >= 2))

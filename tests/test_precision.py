@@ -1,0 +1,103 @@
+from dataclasses import replace
+
+import array_api_strict as strict
+import gfloat
+import numpy as np
+import pytest
+
+import exactcert as ec
+from exactcert.properties.precision import probes, small_formats, unusual_formats
+
+E4M3 = ec.FloatFormat(exponent_bits=4, mantissa_bits=3, rounding="nearest-even")
+
+
+@pytest.mark.parametrize(
+    ("name", "largest"),
+    [
+        ("e4m3", 240),
+        ("E4M3FN", 448),
+        ("e3m2", 14),
+        ("e3m2fn", 28),
+        ("e2m1fn", 6),
+        ("float16", 65504),
+    ],
+)
+def test_the_largest_values(name, largest):
+    assert ec.truncate([np.inf, -1e300], ec.parse_format(name)).tolist() == [largest, -largest]
+
+
+def test_there_is_no_double_rounding():
+    assert ec.truncate(-431.99999999999994, ec.parse_format("e4m3fn")) == -416
+    just_past_a_tie = np.array([2**60 + 2**36 + 1, -(2**60) - 2**36 - 1])
+    assert ec.truncate(just_past_a_tie, ec.parse_format("float32")).tolist() == [
+        2**60 + 2**37,
+        -(2**60) - 2**37,
+    ]
+
+
+@pytest.mark.parametrize("fmt", [*small_formats(), *unusual_formats()[4:]], ids=repr)
+def test_against_gfloat(fmt):
+    e, m, finite = fmt.exponent_bits, fmt.mantissa_bits, fmt.uses_top_exponent
+    info = gfloat.FormatInfo(
+        "ours", 1 + e + m, m + 1, bias=2 ** (e - 1) - 1, is_signed=True, has_nz=True, has_subnormals=True,
+        domain=gfloat.Domain.Finite if finite else gfloat.Domain.Extended,
+        num_high_nans=1 if finite else 2**m - 1, is_twos_complement=False,
+    )  # fmt: skip
+    mode = (
+        gfloat.RoundMode.TiesToEven
+        if fmt.rounding == "nearest-even"
+        else gfloat.RoundMode.TowardZero
+    )
+    xs = [x for x in probes(fmt) if abs(x) < 1e300]
+    assert ec.truncate(xs, fmt).tolist() == [
+        gfloat.round_float(info, x, mode, sat=True) for x in xs
+    ]
+
+
+def test_float16_and_float32_are_numpys():
+    xs = np.random.default_rng(0).normal(size=100_000) * np.geomspace(1e-48, 1e4, 100_000)
+    for name in ("float16", "float32"):
+        assert np.array_equal(ec.truncate(xs, ec.parse_format(name)), xs.astype(name))
+
+
+@pytest.mark.parametrize("shape", [(), (0,), (3, 0), (2, 40_000)])
+@pytest.mark.parametrize("dtype", ["float16", "float32", ">f8", "int8", "bool"])
+def test_shapes_are_kept_and_inputs_untouched(shape, dtype):
+    given = np.ones(shape, dtype).T
+    assert np.array_equal(ec.truncate(given, E4M3), given)
+
+
+def test_there_is_one_zero():
+    assert not np.signbit(ec.truncate([-0.0, -1e-30], E4M3)).any()
+
+
+def test_an_array_stays_in_its_library_and_on_its_device():
+    import jax.numpy as jnp
+
+    on_device = strict.asarray([1.07], device=strict.Device("device1"))
+    for given in (jnp.array([1.07]), jnp.array([1.07], dtype=jnp.bfloat16), on_device):
+        result = ec.truncate(given, E4M3)
+        assert (type(result), result.device, float(result[0])) == (type(given), given.device, 1.125)
+
+
+@pytest.mark.parametrize("values", [[1.0, np.nan], [1j], ["1"], [2**70]])
+def test_what_is_not_a_float_is_refused(values):
+    with pytest.raises(ec.InputError):
+        ec.truncate(values, E4M3)
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"exponent_bits": 9},
+        {"exponent_bits": 0},
+        {"mantissa_bits": 24},
+        {"mantissa_bits": -1},
+        {"rounding": "up"},
+        {"exponent_bits": 1, "mantissa_bits": 0},
+        {"exponent_bits": 8, "uses_top_exponent": True},
+    ],
+)
+def test_formats_past_float32_are_refused(changes):
+    with pytest.raises(ec.InputError):
+        replace(E4M3, **changes)
