@@ -1,9 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: check test lint bench docs
+.PHONY: check test lint bench docs gpu population mutants
 
-check: .venv/installed
+check: .venv/runnable
 	$(BIN)/exactcert check
 
 test: lint
@@ -19,10 +19,31 @@ bench: .venv/installed
 	$(BIN)/pip install --quiet --editable ".[bench]"
 	$(BIN)/python -m benchmarks $(ONLY)
 
+mutants: .venv/installed
+	$(BIN)/pip install --quiet --editable ".[mutants]"
+	$(BIN)/mutmut run $(ONLY)
+	$(BIN)/python -m benchmarks.mutants
+
+# These two use whatever $(PYTHON) already has, so they need no network.
+INSTALLED := PYTHONPATH=src:$$PYTHONPATH XLA_PYTHON_CLIENT_PREALLOCATE=false $(PYTHON)
+
+gpu:
+	$(INSTALLED) -c "import jax; assert jax.default_backend() == 'gpu', 'JAX finds no GPU'"
+	$(INSTALLED) -m exactcert check --backend cupy
+	$(INSTALLED) -m exactcert check --backend jax
+	$(INSTALLED) -m benchmarks gpu
+
+population:
+	$(INSTALLED) -m exactcert reproduce figure2 figure4 --full -o reproduced
+
 docs: .venv/installed
 	$(BIN)/exactcert check --list --markdown > docs/claims.md
 
-.venv/installed: pyproject.toml
+.venv/runnable: pyproject.toml
 	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/installed: .venv/runnable
 	$(BIN)/pip install --quiet --editable ".[dev]"
 	touch $@

@@ -93,7 +93,7 @@ FILES = {
 
 
 @pytest.mark.parametrize("name", FILES)
-@pytest.mark.parametrize("newline", ["\n", "\r\n", " \n\n"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r", " \n\n"])
 def test_files_as_people_write_them(write, name, newline):
     path = write(name.upper(), "\ufeff" + FILES[name].replace("\n", newline))
     assert columns(ec.load_function(path)) == [MAJORITY]
@@ -160,6 +160,13 @@ BOMB = (
             "not defined",
         ),
         ("a.json", "[" * 100_000, "invalid JSON"),
+        (
+            "a.json",
+            (ROOT / "tests/stored/circuit-1.json")
+            .read_text()
+            .replace('"threshold":', '"treshold":'),
+            "at gates.0.treshold",
+        ),
         ("a.v", "module", "expected a file"),
     ],
     ids=lambda value: str(value)[:24],

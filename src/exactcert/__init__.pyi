@@ -1,4 +1,3 @@
-from .api.audit import Audit as Audit
 from .api.audit import audit as audit
 from .api.batched import Evaluation as Evaluation
 from .api.batched import evaluate as evaluate
@@ -14,8 +13,8 @@ from .api.cliffs import cliff as cliff
 from .api.cliffs import instances as instances
 from .api.conversion import Conversion as Conversion
 from .api.conversion import convert as convert
-from .api.deceivers import Deceiver as Deceiver
-from .api.deceivers import deceive as deceive
+from .api.deceivers.blocks import deceive as deceive
+from .api.deceivers.results import Deceiver as Deceiver
 from .api.functions import load_function as load_function
 from .api.sources import read_source as read_source
 from .api.survival import Survival as Survival
@@ -26,6 +25,7 @@ from .api.training import train as train
 from .api.transformers import Trace as Trace
 from .api.transformers import random_transformer as random_transformer
 from .api.transformers import trace as trace
+from .api.verdicts import Audit as Audit
 from .api.verification import Verification as Verification
 from .api.verification import verify as verify
 from .experiments.reproduction import Reproduction as Reproduction

@@ -3,7 +3,6 @@
 import hashlib
 import math
 import os
-from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal
@@ -24,19 +23,18 @@ from exactcert.api.functions import (
 from exactcert.api.identity import identity_of
 from exactcert.api.progress import Progress, silent
 from exactcert.api.shards import Job, run_here, run_on_cluster
+from exactcert.api.verdicts import Audit, by_looking_inside, from_findings
 from exactcert.formats.audits import Folder, Manifest, open_folder
 from exactcert.formats.domains import (
-    Example,
     alphabet_of,
     bits,
     domain_text,
-    examples_in,
     given_rows,
     parse_domain,
 )
 from exactcert.formats.files import PathLike, check_destination
 from exactcert.formats.numbers import Number, whole_number
-from exactcert.impl.audit import Findings, disagreements, merged
+from exactcert.impl.audit import Findings, merged
 from exactcert.impl.backends import NUMPY, Backend, backend_named
 from exactcert.impl.deadline import Deadline, limited_to
 from exactcert.impl.domains import Domain, GivenRows, Grid, HeldOut, Sample, Sampler
@@ -47,40 +45,6 @@ from exactcert.spec.types.precision import FloatFormat
 MOST_POINTS = 1 << 37
 MOST_BATCH_ROWS, MOST_BATCH_CELLS = 1 << 12, 1 << 20
 PROBE_ROWS = 256
-BOUND_CONFIDENCE = 0.95
-
-Verdict = Literal["exact", "inexact", "undecided"]
-
-
-@dataclass(frozen=True)
-class Audit:
-    verdict: Verdict
-    method: str
-    domain: str
-    domain_size: int
-    errors: int | None
-    """None unless the whole domain was counted."""
-    counterexamples: list[Example]
-    """Some of the errors, each run again on its own. Inputs are in the model's order."""
-    false_accepts: int | None = None
-    false_rejects: int | None = None
-    checked: int | None = None
-    """How many inputs were run, and `errors_found` how many of them were wrong."""
-    errors_found: int | None = None
-    error_rate_bound: float | None = None
-    """After a uniform sample with no error: the error rate is below this, with 95% confidence."""
-    least_margin: float | None = None
-    least_margin_at: Example | None = None
-    close_calls: int = 0
-    """Inputs of a user's model so near a change of label that other hardware might decide otherwise."""
-    close_call_examples: list[Example] = field(default_factory=list)
-    unrepeatable: list[Example] = field(default_factory=list)
-    """Inputs that were wrong in their batch and right on their own."""
-    dtype: str | None = None
-    device: str | None = None
-    held_out_errors: int | None = None
-    """For a trained recogniser on its whole domain: its errors in the paper's two test sets."""
-    targeted_errors: int | None = None
 
 
 def audit(
@@ -116,7 +80,7 @@ def audit(
         wanted = equivalence.paired(wanted, model, by_name=match != "position")
         if space == bits(model.inputs) and (samples, output, scheduler) == (None, None, None):
             with limited_to(time_limit) as deadline:
-                result = _by_looking_inside(model, wanted, deadline, seed, progress)
+                result = by_looking_inside(model, wanted, deadline, seed, progress)
             return _reported(result, None, report)
     points = _points(space, samples, seed, sampler)
     if batch_size is not None and batch_size < 1:
@@ -129,7 +93,7 @@ def audit(
     folder = None if output is None else open_folder(Path(output), _manifest(job, space, probes))
     with limited_to(time_limit) as deadline:
         shards = _run(job, folder, scheduler, deadline, progress)
-    result = _result(job, space, merged(shards))
+    result = from_findings(job, space, merged(shards))
     if folder is not None and result.checked == points.size:
         folder.save_result(result)
     by_shard = [findings.counts["errors"] for findings in shards], job.shard_size
@@ -270,72 +234,3 @@ def _run(
         if folder and findings.counts["checked"] == len(job.span(shard)):
             folder.save(shard, findings, wrong)
     return [found[shard] for shard in sorted(found)]
-
-
-def _result(job: Job, domain: Domain, findings: Findings) -> Audit:
-    checked, wrong = findings.counts.get("checked", 0), findings.counts.get("errors", 0)
-    is_sample = isinstance(job.points, Sample)
-    is_whole = not is_sample and checked == domain.size
-    whole = findings.counts if is_whole else {}
-    is_uniform = isinstance(job.points, Sample) and job.points.sampler is None
-    repeats = [_is_wrong_alone(job, row) for row in findings.counterexamples]
-    examples = list(zip(examples_in(domain, findings.counterexamples), repeats, strict=True))
-    result = Audit(
-        verdict=_verdict(wrong > 0, is_whole),
-        method="sampling" if is_sample else "one pass a pair" if job.by_pairs else "enumeration",
-        domain=domain_text(domain),
-        domain_size=domain.size,
-        errors=whole.get("errors"),
-        counterexamples=[example for example, repeated in examples if repeated],
-        checked=checked,
-        errors_found=wrong,
-        close_calls=findings.counts.get("close_calls", 0),
-        close_call_examples=examples_in(domain, findings.close_calls),
-        unrepeatable=[example for example, repeated in examples if not repeated],
-        dtype=findings.dtype,
-        device=findings.device,
-        held_out_errors=whole.get("held_out_errors"),
-        targeted_errors=whole.get("targeted_errors"),
-    )
-    if whole.get("binary") == domain.size:
-        result = replace(
-            result,
-            false_accepts=whole["false_accepts"],
-            false_rejects=wrong - whole["false_accepts"],
-        )
-    if is_uniform and checked and not wrong:
-        result = replace(
-            result, error_rate_bound=-math.expm1(math.log(1 - BOUND_CONFIDENCE) / checked)
-        )
-    if findings.least_margin is not None:
-        margin, row = findings.least_margin
-        result = replace(result, least_margin=margin, least_margin_at=examples_in(domain, [row])[0])
-    return result
-
-
-def _is_wrong_alone(job: Job, row: list[Any]) -> bool:
-    # Twice over, since many models squeeze away a batch axis of length 1.
-    rows, (model, target) = np.array([row] * min(2, job.batch_size)), job.functions
-    return bool(disagreements(model(rows), target(rows), rows)[0])
-
-
-def _verdict(found_an_error: bool, is_whole: bool) -> Verdict:
-    return "inexact" if found_an_error else "exact" if is_whole else "undecided"
-
-
-def _by_looking_inside(
-    model: Circuit, target: Circuit, deadline: Deadline, seed: int, progress: Progress
-) -> Audit:
-    found, domain = equivalence.compare(model, target, deadline, seed, progress), bits(model.inputs)
-    counts = dict(zip(("errors", "accepts"), found.counts or [], strict=False))
-    errors, accepts = counts.get("errors"), counts.get("accepts")
-    return Audit(
-        verdict=_verdict(bool(found.examples), errors is not None),
-        method=found.method,
-        domain=domain_text(domain),
-        domain_size=domain.size,
-        errors=errors,
-        counterexamples=examples_in(domain, list(map(list, found.examples))),
-        false_accepts=accepts,
-        false_rejects=None if errors is None or accepts is None else errors - accepts,
-    )

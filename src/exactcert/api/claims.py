@@ -91,7 +91,8 @@ def check(
 ) -> Ledger:
     """Run the checks of the claims with those ids or sources, or of all of them.
 
-    `impl` names a module or file whose kernels are checked in place of ours; the rest is skipped.
+    `impl` names a module or file whose kernels are checked in place of ours. With it, or with a
+    `backend` other than NumPy, the claims that it does not touch are skipped.
     """
     if not __debug__:
         raise InputError("Python's -O removes the assertions that the checks are made of")
@@ -142,8 +143,8 @@ def _run_all(
 
 def _run(claim: ClaimResult, setting: _Setting) -> ClaimResult:
     parts, checks = setting.replacements, checks_by_claim()[claim.id]
-    if setting.impl:
-        checks = [check for check in checks if check.parts & parts.keys() - {"backend"}]
+    if wanted := parts.keys() - {"backend"} or parts.keys():
+        checks = [check for check in checks if check.parts & wanted]
     runs = [
         partial(c.run, setting.trial, {p: parts[p] for p in c.parts & parts.keys()})
         for c in checks

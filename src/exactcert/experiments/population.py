@@ -9,12 +9,13 @@ from pathlib import Path
 
 import numpy as np
 
-from exactcert.api.audit import Audit, audit
+from exactcert.api.audit import audit
 from exactcert.api.certificates import certify
 from exactcert.api.progress import Progress
 from exactcert.api.sources import read_source
 from exactcert.api.survival import expected_survivors
 from exactcert.api.training import TrainedModel, train
+from exactcert.api.verdicts import Audit
 from exactcert.experiments.results import Comparison, Outcome
 from exactcert.formats.figures import COLOURS, draw_curves, panels, survivor_points
 from exactcert.formats.pages import Cell, Picture, Section, Table

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TypeVar
 
-from pydantic_core import from_json
+from pydantic_core import from_json, to_json
 
 from exactcert.formats.files import ENCODING, require_content
 from exactcert.spec.types.errors import InputError
@@ -27,8 +27,9 @@ def read_document(path: Path, kind: str, version: int, shape: type[Document]) ->
             f"format version {fields.get('version')!r} is unknown here; this release reads "
             f"version {version}, so a newer exactcert may be needed"
         )
+    content = {key: value for key, value in fields.items() if key not in ("format", "version")}
     try:
-        return TypeAdapter(shape).validate_json(text, strict=True)
+        return TypeAdapter(shape).validate_json(to_json(content), strict=True, extra="forbid")
     except ValidationError as error:
         first = error.errors()[0]
         place = f"at {'.'.join(map(str, first['loc']))}: " if first["loc"] else ""

@@ -19,6 +19,8 @@ _SYMBOL = re.compile(rb"([io])(\d{1,18}) (.+)")
 class _Cursor:
     def __init__(self, content: bytes) -> None:
         self.content, self.offset, self.line = content.removeprefix(codecs.BOM_UTF8), 0, 0
+        if self.content.lstrip().startswith(b"aag"):
+            self.content = re.sub(rb"\r\n?", b"\n", self.content)
         self.is_binary = False
         self.largest = 0
 

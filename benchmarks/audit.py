@@ -1,0 +1,146 @@
+"""Audits of a trained recogniser and of users' models."""
+
+import re
+import subprocess
+import sys
+import tempfile
+import warnings
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+import torch
+
+import exactcert as ec
+from benchmarks.peers import TorchRecogniser, jax_recogniser, tokens_of
+from benchmarks.timing import Row, against_the_best, race
+from exactcert.impl.backends import backend_named
+from exactcert.impl.recogniser import Adder
+
+BITS, PAIRS, PEER_BATCH = 10, 4096, 64
+MEASURED_COMMAND = """
+import atexit, pathlib
+atexit.register(lambda: print(pathlib.Path("/proc/self/status").read_text()))
+from exactcert.cli.main import main
+main()
+"""
+
+
+def exported(module, example, path):
+    with warnings.catch_warnings(action="ignore"):
+        torch.onnx.export(module, (example,), path, input_names=["x"], dynamo=False)
+    session = onnxruntime.InferenceSession(path)
+    return lambda x: session.run(None, {"x": x})[0]
+
+
+def in_batches(forward, rows):
+    with torch.no_grad():
+        return np.concatenate(
+            [forward(rows[at : at + PEER_BATCH]) for at in range(0, len(rows), PEER_BATCH)]
+        )
+
+
+def recogniser_rows(folder):
+    [trained] = ec.train(f"addition:{BITS}", folder).models
+    model, pairs = (
+        ec.load_function(trained.path),
+        np.random.default_rng(0).integers(4**BITS, size=PAIRS),
+    )
+    tokens, module, adder = (
+        tokens_of(pairs, BITS),
+        TorchRecogniser(model),
+        Adder(model, backend_named("jax")),
+    )
+    peers = {
+        "jax.jit": jax_recogniser(model),
+        "PyTorch": lambda x: module(torch.as_tensor(x)).numpy(),
+        "onnxruntime": exported(module, torch.as_tensor(tokens[:PEER_BATCH]), folder / "peer.onnx"),
+    }
+    square = torch.rand(2048, 2048)
+    contenders = {name: partial(in_batches, forward, tokens) for name, forward in peers.items()}
+    times, logits = race(
+        {"ours": lambda: adder.logits(pairs), **contenders, "sgemm": lambda: square @ square}, 4
+    )
+    sgemm_rate = 2 * 2048**3 / times.pop("sgemm")
+    assert all(np.allclose(logits["ours"], logits[name], atol=1e-2) for name in peers)
+    each = {name: time / PAIRS for name, time in times.items()}
+    yield against_the_best("Recogniser, a pass on the same 34 tokens", each, 1.2)
+
+    # Only the products that are carried out: the first projection is looked up, and the last layer cut.
+    length, read = 3 * BITS + 4, BITS + 1
+    flops = 2 * (3 * length * 64 * 192 + (3 * length + read) * 64 * (64 + 512 + 2 * length))
+    share = flops / each["ours"] / sgemm_rate
+    yield Row(
+        "The same, as a rate",
+        f"{flops / each['ours'] / 1e9:.0f} GFLOP/s",
+        f"sgemm {sgemm_rate / 1e9:.0f} GFLOP/s",
+        f"{share:.0%}",
+        "70%",
+        share >= 0.7,
+    )
+
+    words = [
+        sys.executable,
+        "-c",
+        MEASURED_COMMAND,
+        "audit",
+        trained.path,
+        "--target",
+        f"addition:{BITS}",
+        "--domain",
+        "held-out",
+    ]
+    for backend in ("jax", "numpy"):
+        whole, said = race(
+            {
+                "ours": lambda b=backend: (
+                    subprocess.run([*words, "--backend", b], capture_output=True, text=True).stdout
+                )
+            },
+            1,
+        )
+        assert "of 3,145,728" in said["ours"]
+        projected = {f"{name}, projected,": each[name] * 3_145_728 for name in peers}
+        yield against_the_best(
+            f"Held-out audit on {backend}, against a pass an example", whole | projected, 14
+        )
+        megabytes = int(re.search(r"VmHWM:\s*(\d+)", said["ours"])[1]) / 1024
+        yield Row("Its peak memory", f"{megabytes:.0f} MB", "", "", "1 GB", megabytes < 1024)
+
+
+def users_rows(folder):
+    network = torch.nn.Sequential(
+        torch.nn.Linear(20, 256),
+        torch.nn.ReLU(),
+        torch.nn.Linear(256, 256),
+        torch.nn.ReLU(),
+        torch.nn.Linear(256, 1),
+    )
+    session, domain = exported(network, torch.zeros(4096, 20), folder / "user.onnx"), ec.bits(20)
+
+    def parity(x):
+        return x.sum(axis=1) % 2
+
+    def predict(x):
+        with torch.no_grad():
+            return network(torch.as_tensor(x, dtype=torch.float32)).numpy()
+
+    def bare_loop(forward):
+        batches = (domain.rows(at, at + 4096) for at in range(0, domain.size, 4096))
+        return sum(int(((forward(x)[:, 0] >= 0) != parity(x)).sum()) for x in batches)
+
+    for kind, given, bare in (
+        ("callable", predict, predict),
+        ("ONNX file", folder / "user.onnx", lambda x: session(x.astype(np.float32))),
+    ):
+        ours = partial(ec.audit, given, parity, domain=domain, threshold=0)
+        times, errors = race({"ours": ours, "a bare loop": partial(bare_loop, bare)})
+        assert errors["ours"].errors == errors["a bare loop"]
+        yield against_the_best(f"Audit of a user's {kind}, 2²⁰ inputs", times, 1 / 1.1)
+
+
+def rows():
+    with tempfile.TemporaryDirectory() as folder:
+        yield from users_rows(Path(folder))
+        yield from recogniser_rows(Path(folder))

@@ -1,0 +1,102 @@
+"""Minimum certificates, against HiGHS and PySAT's Hitman on the same sets."""
+
+import threading
+from functools import partial
+from itertools import chain
+
+import highspy
+import numpy as np
+from pysat.examples.hitman import Hitman
+
+import exactcert as ec
+from benchmarks.steiner import shuffled
+from benchmarks.timing import PUBLIC_DATA, against_the_best, not_run, race
+from exactcert.impl.error_sets import from_lists
+
+PEER_LIMIT_SECONDS = 30
+
+
+def highs(sets):
+    points, columns = np.unique(list(chain(*sets)), return_inverse=True)
+    width, starts = len(points), np.cumsum([0, *map(len, sets)])[:-1]
+    solver = highspy.Highs()
+    solver.silent()
+    solver.setOptionValue("time_limit", float(PEER_LIMIT_SECONDS))
+    solver.addVars(width, np.zeros(width), np.ones(width))
+    solver.changeColsCost(width, np.arange(width), np.ones(width))
+    solver.changeColsIntegrality(width, np.arange(width), np.ones(width, dtype=np.uint8))
+    solver.addRows(
+        len(sets),
+        np.ones(len(sets)),
+        np.full(len(sets), np.inf),
+        len(columns),
+        starts,
+        columns,
+        np.ones(len(columns)),
+    )
+    solver.run()
+    is_solved = solver.getModelStatus() == highspy.HighsModelStatus.kOptimal
+    return round(solver.getObjectiveValue()) if is_solved else None
+
+
+def hitman(sets, limit):
+    with Hitman(bootstrap_with=sets, htype="sorted") as solver:
+        timer = threading.Timer(limit, solver.oracle.interrupt)
+        timer.start()
+        model = solver.oracle.compute(expect_interrupt=True)
+        timer.cancel()
+        return None if model is None else solver.oracle.cost
+
+
+def compare(job, source, target, rounds=3, hitman_limit=PEER_LIMIT_SECONDS):
+    sets = source.errors.indexed().lists()
+    contenders = {"ours": lambda: ec.certify(source).size, "HiGHS": partial(highs, sets)}
+    if hitman_limit:
+        contenders["Hitman"] = partial(hitman, sets, hitman_limit)
+    times, sizes = race(contenders, rounds)
+    assert set(sizes.values()) <= {sizes["ours"], None}
+    return against_the_best(
+        job, {name: times[name] for name in times if sizes[name] is not None}, target
+    )
+
+
+def source_of(sets, width):
+    return ec.Source(from_lists(sets, width), range(len(sets)), range(width), width)
+
+
+def trained_like_errors(seed):
+    """As trained models err: sets of 2 to 2,000 points, drawn mostly from a shared pool of hard ones."""
+    generator = np.random.default_rng(seed)
+    pool, odds = (
+        generator.choice(3_145_728, 40_000, replace=False),
+        1 / np.arange(20, 40_020) ** 0.8,
+    )
+    sizes = np.geomspace(2, 2000, 63).astype(int)
+    return source_of(
+        [generator.choice(pool, size, p=odds / odds.sum()) for size in sizes], 3_145_728
+    )
+
+
+def rows():
+    yield compare(
+        "Certificate of majority among 94,572 threshold functions",
+        ec.read_source("ltf:5", target="majority:5"),
+        100,
+    )
+    for seed in (1, 2):
+        yield compare(
+            f"Certificate, 63 sparse sets over 3.1M examples, seed {seed}",
+            trained_like_errors(seed),
+            4,
+            hitman_limit=0,
+        )
+    for points, seed in ((27, 11), (27, 12), (45, 13)):
+        job = f"Steiner system on {points} points, shuffle {seed}"
+        yield compare(job, source_of(shuffled(points, seed), points), 1 / 1.5, rounds=1)
+    for name in ("bremen_subgraph_50", "bremen_subgraph_300"):
+        path, job = PUBLIC_DATA / f"hitting-set/{name}.hgr", f"PACE `{name}`"
+        yield (
+            compare(job, ec.read_source(path), 1 / 1.5, hitman_limit=3)
+            if path.exists()
+            else not_run(job, "no file")
+        )

@@ -1,0 +1,73 @@
+"""Interleaved timing, and the rows of the report."""
+
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+PUBLIC_DATA = Path(__file__).parents[2] / "shared" / "data"
+
+
+@dataclass(frozen=True)
+class Row:
+    job: str
+    ours: str
+    peer: str
+    result: str
+    target: str
+    is_met: bool | None
+
+    def __str__(self):
+        verdict = {True: "met", False: "**missed**", None: "not run"}[self.is_met]
+        return f"| {self.job} | {self.ours} | {self.peer} | {self.result} | {self.target} | {verdict} |"
+
+
+def race(contenders, rounds=3):
+    """The best time and the last answer of each, taking turns so that drift is shared."""
+    times, answers = dict.fromkeys(contenders, float("inf")), {}
+    for _ in range(rounds):
+        for name, run in contenders.items():
+            start = time.perf_counter()
+            answers[name] = run()
+            times[name] = min(times[name], time.perf_counter() - start)
+    return times, answers
+
+
+def seconds(value):
+    for unit, scale in (("s", 1), ("ms", 1e-3), ("µs", 1e-6)):
+        if value >= scale:
+            return f"{value / scale:.3g} {unit}"
+    return f"{value * 1e9:.3g} ns"
+
+
+def against_the_best(job, times, target):
+    """How many times faster `ours` is than the fastest of the others."""
+    peer = min((name for name in times if name != "ours"), key=times.get)
+    ratio = times[peer] / times["ours"]
+    shown = f"{ratio:,.0f}×" if ratio >= 100 else f"{ratio:.2f}×"
+    return Row(
+        job,
+        seconds(times["ours"]),
+        f"{peer} {seconds(times[peer])}",
+        shown,
+        f"{target:,.3g}×".replace("1e+03", "1,000"),
+        ratio >= target,
+    )
+
+
+def within(job, run, limit):
+    times, _ = race({"ours": run}, rounds=1)
+    return Row(job, seconds(times["ours"]), "", "", seconds(limit), times["ours"] <= limit)
+
+
+def not_run(job, reason):
+    return Row(job, "", reason, "", "", None)
+
+
+def command(*words, statuses=(0,)):
+    done = subprocess.run(
+        [sys.executable, "-m", "exactcert", *map(str, words)], capture_output=True, text=True
+    )
+    assert done.returncode in statuses, done.stderr
+    return done.stdout

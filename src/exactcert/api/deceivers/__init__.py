@@ -1,0 +1,1 @@
+"""Make a model that passes the tests and is still wrong."""
