@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 import warnings
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -41,26 +42,39 @@ def in_batches(forward, rows):
         )
 
 
+def peers_on(model, tokens, folder):
+    module = TorchRecogniser(model)
+    forwards = {
+        "jax.jit": jax_recogniser(model),
+        "PyTorch": lambda x: module(torch.as_tensor(x)).numpy(),
+        "onnxruntime": exported(module, torch.as_tensor(tokens[:PEER_BATCH]), folder / "peer.onnx"),
+    }
+    return {name: partial(in_batches, forward, tokens) for name, forward in forwards.items()}
+
+
+def seconds_a_pass_with_masked_sum(model, pairs, folder):
+    """The paper's layout has a masked token for each bit of z. Only its time is used."""
+    extra = ((BITS + 1, 0), (0, 0))
+    longer = replace(
+        model, weights={**model.weights, "positions": np.pad(model.weights["positions"], extra)}
+    )
+    times, _ = race(peers_on(longer, np.pad(tokens_of(pairs, BITS), extra[::-1]), folder))
+    return {name: time / len(pairs) for name, time in times.items()}
+
+
 def recogniser_rows(folder):
     [trained] = ec.train(f"addition:{BITS}", folder).models
     model, pairs = (
         ec.load_function(trained.path),
         np.random.default_rng(0).integers(4**BITS, size=PAIRS),
     )
-    tokens, module, adder = (
-        tokens_of(pairs, BITS),
-        TorchRecogniser(model),
+    adder, peers = (
         Adder(model, backend_named("jax")),
+        peers_on(model, tokens_of(pairs, BITS), folder),
     )
-    peers = {
-        "jax.jit": jax_recogniser(model),
-        "PyTorch": lambda x: module(torch.as_tensor(x)).numpy(),
-        "onnxruntime": exported(module, torch.as_tensor(tokens[:PEER_BATCH]), folder / "peer.onnx"),
-    }
-    square = torch.rand(2048, 2048)
-    contenders = {name: partial(in_batches, forward, tokens) for name, forward in peers.items()}
+    square = np.random.default_rng(0).random((2048, 2048), dtype=np.float32)
     times, logits = race(
-        {"ours": lambda: adder.logits(pairs), **contenders, "sgemm": lambda: square @ square}, 4
+        {"ours": lambda: adder.logits(pairs), **peers, "sgemm": lambda: square @ square}, 4
     )
     sgemm_rate = 2 * 2048**3 / times.pop("sgemm")
     assert all(np.allclose(logits["ours"], logits[name], atol=1e-2) for name in peers)
@@ -91,6 +105,7 @@ def recogniser_rows(folder):
         "--domain",
         "held-out",
     ]
+    masked = seconds_a_pass_with_masked_sum(model, pairs, folder)
     for backend in ("jax", "numpy"):
         whole, said = race(
             {
@@ -101,9 +116,9 @@ def recogniser_rows(folder):
             1,
         )
         assert "of 3,145,728" in said["ours"]
-        projected = {f"{name}, projected,": each[name] * 3_145_728 for name in peers}
+        projected = {f"{name}, projected,": masked[name] * 3_145_728 for name in peers}
         yield against_the_best(
-            f"Held-out audit on {backend}, against a pass an example", whole | projected, 14
+            f"Held-out audit on {backend}, against 45 tokens an example", whole | projected, 14
         )
         megabytes = int(re.search(r"VmHWM:\s*(\d+)", said["ours"])[1]) / 1024
         yield Row("Its peak memory", f"{megabytes:.0f} MB", "", "", "1 GB", megabytes < 1024)

@@ -51,7 +51,7 @@ def against_the_best(job, times, target):
         seconds(times["ours"]),
         f"{peer} {seconds(times[peer])}",
         shown,
-        f"{target:,.3g}×".replace("1e+03", "1,000"),
+        f"{round(target, 2):,g}×",
         ratio >= target,
     )
 

@@ -14,7 +14,7 @@ from exactcert.impl.domains import Grid, HeldOut, Rows
 from exactcert.impl.error_sets import Indices
 from exactcert.impl.recogniser import NEAR_ZERO, Adder, bits_of, sums_of, true_sums
 
-BATCHES_AT_ONCE = 32
+BATCHES_AT_ONCE = 256
 
 
 def verdicts(adder: Adder, rows: Rows) -> Answers:

@@ -4,11 +4,15 @@ import math
 import signal
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from itertools import islice
+from typing import TypeVar
 
 from exactcert.spec.types.errors import InputError
+
+Item = TypeVar("Item")
 
 
 class OutOfTime(Exception):
@@ -29,6 +33,12 @@ class Deadline:
     @property
     def seconds_left(self) -> float:
         return 0.0 if self.expired else self.end - time.monotonic()
+
+    def during(self, items: Iterable[Item]) -> Iterator[Item]:
+        """The items until the deadline. They are quick, so the clock is read only now and then."""
+        remaining = iter(items)
+        while not self.expired and (some := list(islice(remaining, 256))):
+            yield from some
 
     def share(self, fraction: float, at_most: float = math.inf) -> "Deadline":
         """An earlier deadline, for a step that must leave time for the next."""

@@ -9,8 +9,8 @@ from exactcert.impl.backends import Array, like, namespace, to_numpy
 from exactcert.spec.types.errors import InputError
 from exactcert.spec.types.precision import FloatFormat
 
-CHUNK = 1 << 14
-"""So many values that the few temporaries stay in cache."""
+CHUNK = 1 << 13
+"""So few values that the temporaries stay in cache, and malloc reuses their memory."""
 
 
 def truncate(values: Array, fmt: FloatFormat) -> Array:

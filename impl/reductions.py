@@ -43,9 +43,7 @@ class Kernel:
     def _drop_points(self, candidates: BitMap, deadline: Deadline) -> BitMap:
         shrunk_sets = BitMap()
         # Backwards, so that of two equally good examples the user's earlier one stays.
-        for point in reversed(list(candidates)):
-            if deadline.expired:
-                break
+        for point in deadline.during(reversed(list(candidates))):
             sets = self.sets_of[point] = self.sets_of[point] & self.sets
             if not sets or len(_common(self.points_of, sets, self.points)) > 1:
                 self.points.remove(point)
@@ -55,9 +53,7 @@ class Kernel:
     def _drop_sets(self, candidates: BitMap, deadline: Deadline) -> BitMap:
         """Drop the supersets of the candidates, and return the points that lost a set."""
         shrunk_points = BitMap()
-        for row in candidates:
-            if deadline.expired:
-                break
+        for row in deadline.during(candidates):
             if row not in self.sets:
                 continue
             points = self.points_of[row] = self.points_of[row] & self.points
@@ -98,9 +94,7 @@ class Kernel:
             elif gain:
                 heapq.heappush(heap, (-gain, point))
         cover = BitMap(taken) | BitMap((self.points_of[row] & self.points).min() for row in unmet)
-        for point in reversed(taken):
-            if deadline.expired:
-                break
+        for point in deadline.during(reversed(taken)):
             rows = self.sets_of[point] & self.sets
             if all(self.points_of[row].intersection_cardinality(cover) > 1 for row in rows):
                 cover.remove(point)
@@ -122,8 +116,7 @@ def _common(bitmaps: list[BitMap], chosen: Iterable[int], alive: BitMap) -> BitM
     """The living members of every chosen bitmap. One is known to be there, so stop at one."""
     common = alive
     for index in chosen:
-        common = common & bitmaps[index]
-        if len(common) == 1:
+        if len(common := common & bitmaps[index]) == 1:
             break
     return common
 

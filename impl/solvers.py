@@ -89,18 +89,19 @@ class _OutOfBudget(Exception):
 
 
 class _CoreSearch(RC2):  # type: ignore[misc]
-    """RC2 that reports each lower bound, and can be paused. Point p is variable p + 1."""
+    """RC2 that reports each lower bound, and can be paused."""
 
     def __init__(self, sets: Collection[list[int]], bounds: Bounds) -> None:
         self.bounds = bounds
-        self.variables = {point + 1 for points in sets for point in points}
+        # Numbered as they appear, points of one set are neighbours, and the cores stay small.
+        self.points = dict(enumerate(dict.fromkeys(chain(*sets)), 1))
+        variables = {point: variable for variable, point in self.points.items()}
         formula = WCNF()
-        formula.hard = [[point + 1 for point in points] for points in sets]
-        formula.nv = max(self.variables)
-        for variable in sorted(self.variables):
+        formula.hard = [[variables[point] for point in points] for points in sets]
+        formula.nv = len(variables)
+        for variable in self.points:
             formula.append([-variable], weight=1)
-        # MiniSat, unlike Glucose, looks for an interrupt at every decision.
-        super().__init__(formula, solver="minisat22")
+        super().__init__(formula, solver="glucose3")
 
     def cover(self, propagations: int = -1) -> list[int] | None:
         """A smallest cover, or None if stopped first. Another call carries on from there."""
@@ -109,7 +110,7 @@ class _CoreSearch(RC2):  # type: ignore[misc]
             model = self.compute(expect_interrupt=True)
         except _OutOfBudget:
             return None
-        return None if model is None else [v - 1 for v in model if v in self.variables]
+        return None if model is None else [self.points[v] for v in model if v in self.points]
 
     def get_core(self) -> None:
         # Once stopped, RC2 would count its previous core again and overstate the bound.

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from exactcert.api.functions import Function, FunctionLike, load_function, shape_of
 from exactcert.formats.bits import parse_inputs
+from exactcert.formats.external import OnnxModel
 from exactcert.impl import addition
 from exactcert.impl.attention import Forward
 from exactcert.impl.audit import Answers, Batched
@@ -102,9 +103,10 @@ def raw_outputs(
     """A user's model's outputs, with their dtype and device. A fault names an input that causes it."""
 
     def call(part: Rows) -> tuple[NDArray[Any], str, str]:
-        # A copy, since a model may work in place.
+        # A copy, since a callable may work in place.
+        given = part if isinstance(function, OnnxModel) else backend.array(part.copy())
         with backend.full_precision():
-            returned = function(backend.array(part.copy()))
+            returned = function(given)
         outputs = to_numpy(returned)
         dtype = str(getattr(returned, "dtype", outputs.dtype)).removeprefix("torch.")
         return outputs, dtype, str(getattr(returned, "device", "cpu"))

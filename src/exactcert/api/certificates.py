@@ -73,8 +73,8 @@ def certify(
         survival = reports.survival_of(source.population, tally_of(source.errors.counts()))
         sections = [
             reports.certificate_of(certificate),
-            reports.errors_of_a_source(source),
             survival,
+            reports.errors_of_a_source(source),
         ]
         reports.write_report(report, "Certificate", certificate, sections)
     return certificate

@@ -97,11 +97,11 @@ def figure3() -> Outcome:
             color="black" if share > 0.5 else "white",
         )
     axes.set_xticks(
-        range(len(EXPONENT_PERCENTS)), [f"$2^{{{p / 100:g}n}}$" for p in EXPONENT_PERCENTS]
+        range(len(EXPONENT_PERCENTS)), [f"$2^{{{_multiple(p)}}}$" for p in EXPONENT_PERCENTS]
     )
     axes.set_yticks(range(len(OPERAND_BITS)), list(map(str, OPERAND_BITS)))
     axes.set(xlabel="Examples, chosen as well as possible", ylabel="Operand bits n")
-    header = ["n", *(f"m = 2^{p / 100:g}n" for p in EXPONENT_PERCENTS)]
+    header = ["n", *(f"m = 2^{_multiple(p)}" for p in EXPONENT_PERCENTS)]
     table = Table(
         "figure3",
         "Deceivers left",
@@ -116,6 +116,10 @@ def figure3() -> Outcome:
         for n in (2, 3, 4)
     ]
     return Section("Figure 3", pictures=[picture], tables=[table]), comparisons
+
+
+def _multiple(percent: int) -> str:
+    return "n" if percent == 100 else f"{percent / 100:g}n"
 
 
 def _examples_for_addition(n: int) -> int:

@@ -63,7 +63,7 @@ class Population:
         size = (
             "the paper's size"
             if (self.bits, self.models) == (10, papers)
-            else f"smaller than the paper's {papers} of 10 bits"
+            else f"{'smaller' if self.models < papers else 'other'} than the paper's {papers} of 10 bits"
         )
         text = f"{len(self.audited)} accepted of {self.models} trained models of {self.bits} bits: {size}."
         is_clean = not any(result.held_out_errors for _, result in self.audited.values())
@@ -80,7 +80,7 @@ def figure2(population: Population) -> Outcome:
         counts = expected_survivors(
             2 ** (3 * n + 1), addition.deceiver_errors(2**n), sizes, copies=2**n
         ).tolist()
-        curves[f"n = {n}"] = [m / 2**n for m in sizes], [count / 2**n for count in counts]
+        curves[f"n = {n}"] = [m / 2**n for m in sizes], counts
         rows += [
             (f"constructed, n = {n}", m, count) for m, count in zip(sizes, counts, strict=True)
         ]
@@ -90,7 +90,8 @@ def figure2(population: Population) -> Outcome:
         title="Constructed circuits",
         xscale="log",
         xlabel="Examples sampled / $2^n$",
-        ylabel="Share of the deceivers that survive",
+        ylabel="Deceivers that survive",
+        yscale="log",
     )
 
     deceivers = [result for _, result in population.audited.values() if result.held_out_errors]
