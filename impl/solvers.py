@@ -6,6 +6,7 @@ problems, so they race, a thread each, and share their bounds.
 
 import math
 import threading
+import time
 from collections import defaultdict
 from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
@@ -23,7 +24,9 @@ from exactcert.impl.error_sets import indices, offsets_of
 HEAD_START_PROPAGATIONS = 50_000
 """The work that RC2 may do alone: about what it costs to start HiGHS."""
 
-GRACE_SECONDS = 1.0
+GRACE = 0.2
+"""The share of its own time that RC2 waits for a cover from HiGHS, so that close races end alike."""
+
 WITNESS_CONFLICTS = 2_000
 POLL_SECONDS = 0.05
 DUAL_TOLERANCE = 1e-5
@@ -65,9 +68,8 @@ def close_gap(
         return
 
     def finish_cores() -> None:
-        cover = cores.cover()
-        # Prefer the cover from HiGHS, so that the answer does not depend on who was quicker.
-        bounds.finished.wait(min(GRACE_SECONDS, deadline.seconds_left / 2))
+        start, cover = time.monotonic(), cores.cover()
+        bounds.finished.wait(min(GRACE * (time.monotonic() - start), deadline.seconds_left / 2))
         bounds.improve(cover)
 
     pool = ThreadPoolExecutor(max_workers=2)
