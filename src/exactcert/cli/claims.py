@@ -71,11 +71,10 @@ def check(
 
 
 def _describe(ledger: ec.Ledger) -> Iterator[str]:
-    id_width = max(len(claim.id) for claim in ledger.claims)
-    source_width = max(len(claim.source) for claim in ledger.claims)
-    for claim in ledger.claims:
-        if claim.status == "skipped" and claim.evidence != ["imported"]:
-            continue
+    listed = [claim for claim in ledger.claims if claim.status != "skipped"] or ledger.claims
+    id_width = max(len(claim.id) for claim in listed)
+    source_width = max(len(claim.source) for claim in listed)
+    for claim in listed:
         status = "" if claim.status == "not-run" else f"{claim.status:8}"
         evidence = ", ".join(claim.evidence)
         yield f"{status}{claim.id:{id_width}}  {claim.source:{source_width}}  {evidence}"
