@@ -20,18 +20,30 @@ def minimum_cover(
     batch: int = BATCH,
 ) -> Cover:
     """The smallest cover, or at the deadline the best so far with a true lower bound."""
-    counts = errors.counts()
-    needed = counts > mistakes
-    lone = np.flatnonzero(needed & (counts == 1))
-    forced, first = np.unique(errors.select(lone).indexed().points, return_index=True)
-    rows = np.flatnonzero(needed & (errors.restricted_to(forced).counts() == 0))
+    forced, lone, rows = split_off_single_errors(errors, mistakes)
     report_rest = _shifted(report, len(forced))
     rest = _cover_in_rounds(errors.select(rows), deadline or Deadline(), report_rest, batch)
     witness = None
     if rest.witness is not None:
-        witness = tuple(sorted(lone[first].tolist() + rows[list(rest.witness)].tolist()))
+        witness = tuple(sorted(lone.tolist() + rows[list(rest.witness)].tolist()))
     points = tuple(sorted([*forced.tolist(), *rest.points]))
     return Cover(points, len(forced) + rest.lower_bound, witness)
+
+
+def split_off_single_errors(errors: ErrorSets, mistakes: int) -> tuple[Indices, Indices, Indices]:
+    """The points that are some set's only one, such a set for each, and the sets that they miss.
+
+    This needs no unpacking, and on a class it usually leaves almost nothing.
+    """
+    counts = errors.counts()
+    needed = counts > mistakes
+    lone = np.flatnonzero(needed & (counts == 1))
+    forced, first = np.unique(errors.select(lone).indexed().points, return_index=True)
+    return (
+        forced,
+        lone[first],
+        np.flatnonzero(needed & (errors.restricted_to(forced).counts() == 0)),
+    )
 
 
 def _cover_in_rounds(errors: ErrorSets, deadline: Deadline, report: Report, batch: int) -> Cover:

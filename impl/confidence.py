@@ -6,6 +6,7 @@ from fractions import Fraction
 import mpmath
 import numpy as np
 
+from exactcert.impl.certificates import split_off_single_errors
 from exactcert.impl.error_sets import ErrorSets, Indices, distinct, indices
 from exactcert.impl.reductions import Kernel
 from exactcert.impl.survival import Tally, log_survival
@@ -23,7 +24,8 @@ def escape_terms(errors: ErrorSets) -> tuple[Tally, bool]:
     A sample that catches a hypothesis catches all whose errors include its errors, so only the
     minimal sets count. A few are combined by inclusion–exclusion, and more by the union bound.
     """
-    catchable = errors.select(np.flatnonzero(errors.counts()))
+    _, lone, rest = split_off_single_errors(errors, 0)
+    catchable = errors.select(np.append(lone, rest))
     if not len(catchable):
         return {}, True
     kernel = Kernel(catchable.indexed())

@@ -48,7 +48,7 @@ def census(
     """Count if any method can. Every root must imply the first."""
     if roots[0] == FALSE:
         return Census("structure", [0] * len(roots), [])
-    best = Census("time limit", None, [])
+    best = Census("unfinished search", None, [])
     for can_count, attempt in _plan(logic, roots, deadline, seed, report):
         if can_count or not best.examples:
             with suppress(OutOfTime):
@@ -63,7 +63,7 @@ def _plan(
     logic: Logic, roots: Sequence[int], deadline: Deadline, seed: int, report: Report
 ) -> Iterator[tuple[bool, Callable[[], Census | None]]]:
     """The attempts, cheapest first, each with whether it can count a root that is ever true."""
-    program, search = Program(logic, roots), Search(logic)
+    program, search = Program(logic, roots), Search(logic, roots[0])
     seconds = 2.0 ** min(logic.inputs - 6, 100) * (len(program.steps) + logic.inputs)
     seconds /= WORD_STEPS_A_SECOND
     simulate = partial(by_simulation, program, deadline, report)
@@ -74,13 +74,13 @@ def _plan(
     if seconds <= min(SOON, deadline.seconds_left):
         yield True, simulate
     report("Searching with SAT", None)
-    yield False, partial(by_sat, search, logic, roots, deadline.share(0.5, FIRST_SAT_SECONDS))
+    yield False, partial(by_sat, search, len(roots), deadline.share(0.5, FIRST_SAT_SECONDS))
     report("Counting with decision diagrams", None)
     yield True, partial(by_diagrams, logic, roots, MANY_NODES, deadline.share(0.5, SOON))
     if seconds <= (EVENTUALLY if math.isinf(deadline.end) else deadline.seconds_left):
         yield True, simulate
     report("Searching with SAT", None)
-    yield False, partial(by_sat, search, logic, roots, deadline)
+    yield False, partial(by_sat, search, len(roots), deadline)
 
 
 def by_simulation(program: Program, deadline: Deadline, report: Report) -> Census:
@@ -136,11 +136,10 @@ def by_diagrams(
     return Census("bdd", [f.sat_count(logic.inputs) for f in built.functions], examples)
 
 
-def by_sat(search: Search, logic: Logic, roots: Sequence[int], deadline: Deadline) -> Census:
-    search.require(roots[0])
-    if not search.can_hold([], deadline):
-        return Census("sat", [0] * len(roots), [])
-    return Census("sat", None, [tuple(map(search.value, logic.input_literals()))])
+def by_sat(search: Search, roots: int, deadline: Deadline) -> Census:
+    if not search.is_satisfiable(deadline):
+        return Census("sat", [0] * roots, [])
+    return Census("sat", None, [search.example()])
 
 
 def _where_true(inputs: Words, result: Words, most: int) -> list[Bits]:

@@ -1,65 +1,56 @@
-"""Ask CaDiCaL whether some literals can all be true."""
+"""Ask CaDiCaL for an input on which a literal is true."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 
-import pysolvers
 from pysat.solvers import Solver
 
 from exactcert.impl.deadline import Deadline, OutOfTime
 from exactcert.impl.logic import TRUE, XOR, Logic
+from exactcert.spec.types.functions import Bits
 
 CONFLICTS_AT_ONCE = 2_000
 """CaDiCaL cannot be interrupted, so it runs in slices and keeps what it has learned."""
 
 
 class Search:
-    """An incremental solver over a `Logic`, which may still grow. Node i is variable i + 1."""
+    """Node i of the logic is variable i + 1."""
 
-    def __init__(self, logic: Logic) -> None:
-        self._logic = logic
+    def __init__(self, logic: Logic, root: int) -> None:
+        self._logic, self._root = logic, root
         self._solver = Solver(name="cadical300")
-        self._encoded: set[int] = set()
+        self._is_encoded = False
         self._model: list[int] = []
-        self._solver.add_clause([_variable(TRUE)])
 
-    def encode(self, roots: Iterable[int]) -> None:
-        """Tell the solver what these literals mean, so that they can be asked for and read."""
-        new = [root for root in roots if root >> 1 > self._logic.inputs]
-        if self._encoded.issuperset(root >> 1 for root in new):
-            return
-        for node in self._logic.cone(new):
-            if node not in self._encoded:
-                self._encoded.add(node)
-                operation, *operands = self._logic.nodes[node]
-                (a, b), out = map(_variable, operands), node + 1
-                if operation == XOR:
-                    clauses = [[-a, -b, -out], [a, b, -out], [a, -b, out], [-a, b, out]]
-                else:
-                    clauses = [[a, -out], [b, -out], [-a, -b, out]]
-                self._solver.append_formula(clauses)
+    def _clauses(self) -> Iterator[list[int]]:
+        yield from ([_variable(TRUE)], [_variable(self._root)])
+        for node in self._logic.cone([self._root]):
+            operation, *operands = self._logic.nodes[node]
+            (a, b), out = map(_variable, operands), node + 1
+            if operation == XOR:
+                yield from ([-a, -b, -out], [a, b, -out], [a, -b, out], [-a, b, out])
+            else:
+                yield from ([a, -out], [b, -out], [-a, -b, out])
 
-    def require(self, literal: int) -> None:
-        self.encode([literal])
-        self._solver.add_clause([_variable(literal)])
-
-    def can_hold(self, literals: Sequence[int], deadline: Deadline) -> bool:
-        self.encode(literals)
-        while not deadline.expired:
-            self._solver.conf_budget(CONFLICTS_AT_ONCE)
-            try:
-                answer = self._solver.solve_limited(list(map(_variable, literals)))
-            except pysolvers.error:  # PySAT catches Ctrl-C itself while the solver runs.
-                deadline.interrupted.set()
-                break
-            if answer is not None:
-                self._model = self._solver.get_model() or []
-                return bool(answer)
+    def is_satisfiable(self, deadline: Deadline) -> bool:
+        """Another call carries on from where this one ran out of time."""
+        if not self._is_encoded:
+            self._solver.append_formula(self._clauses())
+            self._is_encoded = True
+        # On the main thread PySAT takes over Ctrl-C, and jumps out of a solver that it leaves broken.
+        with ThreadPoolExecutor(1) as other_thread:
+            while not deadline.expired:
+                self._solver.conf_budget(CONFLICTS_AT_ONCE)
+                answer = other_thread.submit(self._solver.solve_limited).result()
+                if answer is not None:
+                    self._model = self._solver.get_model() or []
+                    return bool(answer)
         raise OutOfTime
 
-    def value(self, literal: int) -> int:
-        """The literal's value in the last solution. An input that nothing reads is 0."""
-        node = literal >> 1
-        return int(node < len(self._model) and self._model[node] > 0) ^ literal & 1
+    def example(self) -> Bits:
+        """The input that was found. An input that nothing reads is 0."""
+        true = set(self._model)
+        return tuple(int(_variable(literal) in true) for literal in self._logic.input_literals())
 
 
 def _variable(literal: int) -> int:

@@ -108,6 +108,7 @@ class _CoreSearch(RC2):  # type: ignore[misc]
     def cover(self, propagations: int = -1) -> list[int] | None:
         """A smallest cover, or None if stopped first. Another call carries on from there."""
         self.oracle.prop_budget(propagations)
+        self._limit = math.inf if propagations < 0 else self._propagations() + propagations
         try:
             model = self.compute(expect_interrupt=True)
         except _OutOfBudget:
@@ -123,6 +124,12 @@ class _CoreSearch(RC2):  # type: ignore[misc]
     def process_core(self) -> None:
         super().process_core()
         self.bounds.improve(lower=self.cost)
+        # Glucose looks at its budget only when it restarts, which an easy call never does.
+        if self._propagations() >= self._limit:
+            raise _OutOfBudget
+
+    def _propagations(self) -> int:
+        return int(self.oracle.accum_stats()["propagations"])
 
 
 def _branch_and_cut(sets: Collection[list[int]], bounds: Bounds, deadline: Deadline) -> None:
@@ -174,7 +181,7 @@ def tight_packing(sets: dict[int, list[int]], cover: list[int]) -> list[int] | N
         for variables in sets_at.values():
             solver.add_atmost(variables, 1)
         solver.conf_budget(WITNESS_CONFLICTS)
-        if not solver.solve_limited():
+        if not solver.solve_limited(expect_interrupt=True):
             return None
         model = set(solver.get_model())
     return [min(model.intersection(sets_at[point])) - 1 for point in cover]

@@ -88,7 +88,7 @@ def every_method_finds_the_same_inputs(
     assert drawn is not None
     assert simulated.counts == drawn.counts == [len(accepted)]
     assert simulated.examples == accepted[: counting.MOST_EXAMPLES]
-    for found in (drawn, counting.by_sat(Search(logic), logic, roots, Deadline())):
+    for found in (drawn, counting.by_sat(Search(logic, roots[0]), 1, Deadline())):
         assert set(found.examples) <= set(accepted)
         assert bool(found.examples) == bool(accepted)
 

@@ -1,3 +1,7 @@
+import os
+import signal
+import threading
+
 import numpy as np
 import pytest
 
@@ -115,3 +119,17 @@ def test_vectors_that_cover_the_domain(run, write, tmp_path):
 )
 def test_refusals(refusal, command, cause):
     assert cause in refusal(command)
+
+
+def test_ctrl_c_during_sat_is_undecided():
+    def interrupt_soon(activity, _):
+        if "SAT" in activity and not timer.ident:
+            timer.start()
+
+    timer = threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT])
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        result = ec.audit(multiplier(32, False), multiplier(32, True), progress=interrupt_soon)
+    finally:
+        signal.signal(signal.SIGINT, previous)
+    assert result.verdict == "undecided"

@@ -18,6 +18,7 @@ from exactcert.cli import (
     training,
 )
 from exactcert.cli.output import Status, shown
+from exactcert.impl.deadline import OutOfTime
 from exactcert.spec.types.errors import InputError
 
 
@@ -28,7 +29,7 @@ class _Commands(click.Group):
         except InputError as error:
             click.echo("\n".join(map(shown, f"Error: {error}".split("\n"))), err=True)
             ctx.exit(Status.BAD_INPUT)
-        except (KeyboardInterrupt, MemoryError) as stop:
+        except (KeyboardInterrupt, OutOfTime, MemoryError) as stop:
             click.echo(
                 "Out of memory." if isinstance(stop, MemoryError) else "Interrupted.", err=True
             )
