@@ -135,6 +135,7 @@ def test_the_papers_bounds():
         10,
     ]
     assert overrides.base_class_weight(5) == 13
+    assert [attention_overrides.override_weight(label, 240.0) for label in (0, 1)] == [-240, 240]
     bounds = [
         classes.class_size_bound(Budget(family, 4, gates=3))
         for family in ("tc0", "ac0", "fan-in-2")
@@ -150,6 +151,7 @@ def test_small_classes_by_hand():
     # One gate: x1, x2, their negations, AND and OR. XOR takes four, in three levels.
     assert size("fan-in-2", gates=1) == size("fan-in-2", gates=3, depth=1) == 6
     assert (size("fan-in-2", gates=2), size("fan-in-2", gates=3, depth=3)) == (14, 14)
+    assert (size("fan-in-2", gates=4, depth=2), size("fan-in-2", gates=4, depth=3)) == (14, 16)
     assert (size("ac0", gates=3, depth=1), size("ac0", gates=3)) == (14, 16)
     assert (size("tc0", gates=3, depth=1), size("tc0", gates=3)) == (14, 16)
     assert len(classes.circuit_class(Budget("fan-in-2", 3, gates=1))) == 12
