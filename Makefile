@@ -21,7 +21,7 @@ bench: .venv/installed
 
 mutants: .venv/installed
 	$(BIN)/pip install --quiet --editable ".[mutants]"
-	$(BIN)/mutmut run $(ONLY)
+	$(BIN)/mutmut run $(if $(ONLY),'$(ONLY)')
 	$(BIN)/python -m benchmarks.mutants
 
 # These two use whatever $(PYTHON) already has, so they need no network.
