@@ -137,9 +137,9 @@ def by_diagrams(
 
 
 def by_sat(search: Search, roots: int, deadline: Deadline) -> Census:
-    if not search.is_satisfiable(deadline):
+    if (example := search.find(deadline)) is None:
         return Census("sat", [0] * roots, [])
-    return Census("sat", None, [search.example()])
+    return Census("sat", None, [example])
 
 
 def _where_true(inputs: Words, result: Words, most: int) -> list[Bits]:

@@ -20,7 +20,6 @@ class Search:
         self._logic, self._root = logic, root
         self._solver = Solver(name="cadical300")
         self._is_encoded = False
-        self._model: list[int] = []
 
     def _clauses(self) -> Iterator[list[int]]:
         yield from ([_variable(TRUE)], [_variable(self._root)])
@@ -32,8 +31,8 @@ class Search:
             else:
                 yield from ([a, -out], [b, -out], [-a, -b, out])
 
-    def is_satisfiable(self, deadline: Deadline) -> bool:
-        """Another call carries on from where this one ran out of time."""
+    def find(self, deadline: Deadline) -> Bits | None:
+        """An input, or None if there is none. Another call carries on from where this one ran out of time."""
         if not self._is_encoded:
             self._solver.append_formula(self._clauses())
             self._is_encoded = True
@@ -43,13 +42,12 @@ class Search:
                 self._solver.conf_budget(CONFLICTS_AT_ONCE)
                 answer = other_thread.submit(self._solver.solve_limited).result()
                 if answer is not None:
-                    self._model = self._solver.get_model() or []
-                    return bool(answer)
+                    return self._example() if answer else None
         raise OutOfTime
 
-    def example(self) -> Bits:
+    def _example(self) -> Bits:
         """The input that was found. An input that nothing reads is 0."""
-        true = set(self._model)
+        true = set(self._solver.get_model())
         return tuple(int(_variable(literal) in true) for literal in self._logic.input_literals())
 
 

@@ -15,7 +15,6 @@ from exactcert.api.batched import Decision, raw_outputs
 from exactcert.api.functions import (
     Function,
     FunctionLike,
-    file_of,
     is_users,
     load_function,
     shape_of,
@@ -72,7 +71,7 @@ def audit(
     `sampler(generator, count)` gives the rows of a sample that is not uniform. `output` is a folder
     that keeps the finished shards, so that the same call resumes.
     """
-    check_destination(report, [file_of(function), file_of(target)])
+    check_destination(report, [function, target])
     decision, device = Decision(threshold, argmax), backend_named(backend)
     model, wanted = load_function(function, fmt, seed), load_function(target, fmt, seed)
     space = _domain(domain, model, wanted)

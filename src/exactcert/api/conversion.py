@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from exactcert.api.functions import Function, FunctionLike, file_of, load_function
+from exactcert.api.functions import Function, FunctionLike, load_function
 from exactcert.api.transformers import as_circuit
 from exactcert.formats.circuits import circuit_suffix, write_circuit
 from exactcert.formats.files import PathLike, check_destination
@@ -31,7 +31,7 @@ def convert(
     Gates that the format lacks are lowered, and a Transformer is compiled unless it is saved as
     safetensors.
     """
-    check_destination(path, [file_of(function)])
+    check_destination(path, [function])
     model = require_writable(load_function(function, fmt, seed), path)
     if isinstance(model, Transformer) and _is_weights(path):
         write_transformer(model, path)

@@ -107,10 +107,7 @@ def survive(
         known = _from_counts(population, errors, copies)
     else:
         raise InputError("give either a SOURCE, or --population and --errors without --within")
-    read = [
-        *(known.source.files if known.source else ()),
-        within if isinstance(within, str | os.PathLike) else None,
-    ]
+    read = [*(known.source.files if known.source else ()), within]
     for destination in (plot, report):
         check_destination(destination, read)
     level = None if confidence is None else probability(confidence, "--confidence")

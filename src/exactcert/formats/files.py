@@ -40,8 +40,11 @@ def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
                 yield number, text
 
 
-def check_destination(path: PathLike | None, inputs: Iterable[PathLike | None] = ()) -> None:
-    """Refuse, before any long work, a place that cannot or must not be written."""
+def check_destination(path: PathLike | None, inputs: Iterable[object] = ()) -> None:
+    """Refuse, before any long work, a place that cannot or must not be written.
+
+    Only the inputs that are paths matter, so a caller passes whatever it was given.
+    """
     if path is None:
         return
     destination = Path(path)
@@ -52,7 +55,8 @@ def check_destination(path: PathLike | None, inputs: Iterable[PathLike | None] =
             raise InputError("this is not a regular file; give a file name")
         if not os.access(destination.parent, os.W_OK):
             raise InputError(f"the folder {destination.parent} is not writable")
-        existing = [other for other in inputs if other is not None and os.path.exists(other)]  # noqa: PTH110
+        paths = [other for other in inputs if isinstance(other, str | os.PathLike)]
+        existing = filter(os.path.exists, paths)
         if destination.exists() and any(map(destination.samefile, existing)):
             raise InputError("this is an input file; write the result somewhere else")
 

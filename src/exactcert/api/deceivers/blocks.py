@@ -8,7 +8,7 @@ from exactcert.api.conversion import convert, require_writable
 from exactcert.api.deceivers.circuits import deceive_circuit
 from exactcert.api.deceivers.results import Deceiver
 from exactcert.api.deceivers.transformers import Construction, deceive_transformer
-from exactcert.api.functions import FunctionLike, file_of, load_function
+from exactcert.api.functions import FunctionLike, load_function
 from exactcert.api.progress import Progress, silent
 from exactcert.formats.bits import parse_inputs, parse_trigger, read_inputs
 from exactcert.formats.files import PathLike, check_destination
@@ -46,10 +46,7 @@ def deceive(
         raise InputError("give either --trigger or --passes")
     if label not in (None, 0, 1):
         raise InputError(f"--label is 0 or 1, not {label}")
-    if output is not None:
-        check_destination(
-            output, [file_of(function), passes if isinstance(passes, str | os.PathLike) else None]
-        )
+    check_destination(output, [function, passes])
     original = require_writable(load_function(function, fmt, seed), output)
     with limited_to(time_limit) as deadline:
         search = deadline.share(0.5, BLOCK_SEARCH_SECONDS if time_limit is None else time_limit)
