@@ -92,3 +92,9 @@ def test_the_report_of_an_audit(run, flags, figures):
 
 def test_an_unknown_name_is_refused(refusal):
     assert "no result 'figure1'" in refusal("reproduce figure1 -o out")
+
+
+def test_a_class_that_is_not_listed_gets_no_curve(run):
+    run("certify tc0:3 --target or:3 --gates 3 --report r.html")
+    page = Path("r.html").read_text()
+    assert "The minimum is" in page and "<img" not in page

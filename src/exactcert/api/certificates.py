@@ -70,12 +70,13 @@ def certify(
     if report is not None:
         from exactcert.api import reports  # Loads Matplotlib.
 
-        survival = reports.survival_of(source.population, tally_of(source.errors.counts()))
-        sections = [
-            reports.certificate_of(certificate),
-            survival,
-            reports.errors_of_a_source(source),
-        ]
+        sections = [reports.certificate_of(certificate)]
+        # Of a class that is not listed, only the few deceivers that settled it are known.
+        if source.unlisted is None:
+            sections.append(
+                reports.survival_of(source.population, tally_of(source.errors.counts()))
+            )
+            sections.append(reports.errors_of_a_source(source))
         reports.write_report(report, "Certificate", certificate, sections)
     return certificate
 
