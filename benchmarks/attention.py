@@ -25,10 +25,8 @@ def rows():
     )
 
     model = ec.random_transformer(TOKENS, fmt, layers=LAYERS, heads=HEADS, width=WIDTH)
-    tokens, square = (
-        generator.integers(2, size=(BATCH, TOKENS)),
-        APyFloatArray.from_array(generator.normal(size=(128, 128)), 4, 3),
-    )
+    tokens = generator.integers(2, size=(BATCH, TOKENS))
+    square = APyFloatArray.from_array(generator.normal(size=(128, 128)), 4, 3)
     times, found = race(
         {"ours": lambda: ec.trace(model, tokens), "APyTypes": lambda: square @ square}
     )

@@ -64,14 +64,10 @@ def seconds_a_pass_with_masked_sum(model, pairs, folder):
 
 def recogniser_rows(folder):
     [trained] = ec.train(f"addition:{BITS}", folder).models
-    model, pairs = (
-        ec.load_function(trained.path),
-        np.random.default_rng(0).integers(4**BITS, size=PAIRS),
-    )
-    adder, peers = (
-        Adder(model, backend_named("jax")),
-        peers_on(model, tokens_of(pairs, BITS), folder),
-    )
+    model = ec.load_function(trained.path)
+    pairs = np.random.default_rng(0).integers(4**BITS, size=PAIRS)
+    adder = Adder(model, backend_named("jax"))
+    peers = peers_on(model, tokens_of(pairs, BITS), folder)
     square = np.random.default_rng(0).random((2048, 2048), dtype=np.float32)
     times, logits = race(
         {"ours": lambda: adder.logits(pairs), **peers, "sgemm": lambda: square @ square}, 4
@@ -132,7 +128,8 @@ def users_rows(folder):
         torch.nn.ReLU(),
         torch.nn.Linear(256, 1),
     )
-    session, domain = exported(network, torch.zeros(4096, 20), folder / "user.onnx"), ec.bits(20)
+    session = exported(network, torch.zeros(4096, 20), folder / "user.onnx")
+    domain = ec.bits(20)
 
     def parity(x):
         return x.sum(axis=1) % 2

@@ -67,10 +67,8 @@ def source_of(sets, width):
 def trained_like_errors(seed):
     """As trained models err: sets of 2 to 2,000 points, drawn mostly from a shared pool of hard ones."""
     generator = np.random.default_rng(seed)
-    pool, odds = (
-        generator.choice(3_145_728, 40_000, replace=False),
-        1 / np.arange(20, 40_020) ** 0.8,
-    )
+    pool = generator.choice(3_145_728, 40_000, replace=False)
+    odds = 1 / np.arange(20, 40_020) ** 0.8
     sizes = np.geomspace(2, 2000, 63).astype(int)
     return source_of(
         [generator.choice(pool, size, p=odds / odds.sum()) for size in sizes], 3_145_728

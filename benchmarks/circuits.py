@@ -13,10 +13,8 @@ BRUTE_FORCE_SECONDS = 6
 
 
 def against_abc(job, first, second, target):
-    paths, abc = (
-        [PUBLIC_DATA / "circuits/epfl" / name for name in (first, second)],
-        shutil.which("berkeley-abc"),
-    )
+    paths = [PUBLIC_DATA / "circuits/epfl" / name for name in (first, second)]
+    abc = shutil.which("berkeley-abc")
     if not (abc and paths[0].exists()):
         return not_run(job, "needs berkeley-abc and the EPFL circuits")
     script = f"cec -n -T 600 {paths[0]} {paths[1]}"

@@ -19,10 +19,8 @@ def rows():
         model = ec.load_function(ec.train(f"addition:{BITS}", folder).models[0].path)
     torch.backends.cuda.matmul.allow_tf32 = False
     module, pairs = TorchRecogniser(model).cuda(), np.arange(4**BITS)
-    tokens, sums = (
-        torch.as_tensor(tokens_of(pairs, BITS)).cuda(),
-        torch.as_tensor((pairs >> BITS) + pairs % 2**BITS).cuda(),
-    )
+    tokens = torch.as_tensor(tokens_of(pairs, BITS)).cuda()
+    sums = torch.as_tensor((pairs >> BITS) + pairs % 2**BITS).cuda()
     places = 2 ** torch.arange(BITS, -1, -1).cuda()
 
     def pytorch():

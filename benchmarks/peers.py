@@ -25,7 +25,8 @@ class TorchRecogniser(torch.nn.Module):
         self.encoder = torch.nn.TransformerEncoder(
             layer, 4, torch.nn.LayerNorm(64), enable_nested_tensor=False
         )
-        self.columns, self.outputs = torch.nn.Linear(64, 9), model.bits + 1
+        self.columns = torch.nn.Linear(64, 9)
+        self.outputs = model.bits + 1
         names = {
             ".qkv.": ".self_attn.in_proj_",
             ".mix.": ".self_attn.out_proj.",

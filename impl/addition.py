@@ -9,9 +9,9 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from exactcert.impl.arrays import Indices
 from exactcert.impl.audit import MOST_EXAMPLES, Answers, Findings, Row
 from exactcert.impl.domains import Grid, HeldOut, Rows
-from exactcert.impl.error_sets import Indices
 from exactcert.impl.recogniser import NEAR_ZERO, Adder, bits_of, sums_of, true_sums
 
 BATCHES_AT_ONCE = 256

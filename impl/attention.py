@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from exactcert.impl.arithmetic import add, divide, matmul
+from exactcert.impl.arrays import Floats
 from exactcert.impl.backends import Array, Backend, to_numpy
-from exactcert.impl.precision import add, divide, matmul, truncate
+from exactcert.impl.precision import truncate
 from exactcert.spec.types.attention import Affine, Head, Layer, Matrix, Transformer
-
-Floats = NDArray[np.float64]
 
 VALUES_AT_ONCE = 1 << 18
 
@@ -87,7 +87,8 @@ class Forward:
 
     def _attend(self, queries: Array, keys: Array, values: Array) -> Array:
         """The queries are those of the last positions."""
-        xp, positions = self.xp, self.backend.array(np.arange(self.model.inputs))
+        xp = self.xp
+        positions = self.backend.array(np.arange(self.model.inputs))
         scores = matmul(queries, xp.matrix_transpose(keys), self.format)
         if self.model.causal:
             scores = xp.where(positions <= positions[-queries.shape[1] :, None], scores, -math.inf)

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from exactcert.impl.arrays import Indices, indices
 from exactcert.impl.domains import Domain, Rows, Sample
-from exactcert.impl.error_sets import Indices, indices
 from exactcert.spec.types.errors import InputError
 
 MOST_EXAMPLES = 10

@@ -2,7 +2,8 @@
 
 import importlib
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from types import ModuleType
@@ -11,6 +12,7 @@ from typing import Any
 import array_api_compat
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 from exactcert.spec.types.errors import InputError
 
@@ -46,6 +48,21 @@ class Backend:
 
     def compile(self, function: Callable[..., Any]) -> Callable[..., Any]:
         return optional("jax", "train").jit(function) if self.name == "jax" else function
+
+    def map(self, function: Callable[[Array], Array], batches: Sequence[Array]) -> list[Array]:
+        """On a CPU each core takes whole batches, which beats sharing every small product."""
+
+        def on_a_core(batch: Array) -> Array:
+            with self.full_precision():
+                result = function(batch)
+            return result.block_until_ready() if self.name == "jax" and self.is_cpu else result
+
+        if not self.is_cpu or len(batches) == 1:
+            return list(map(on_a_core, batches))
+        # Once it has freed a block this large, glibc keeps smaller ones instead of mapping each anew.
+        np.empty(30 << 20, dtype=np.uint8)
+        with threadpool_limits(1, user_api="blas"), ThreadPoolExecutor(os.cpu_count()) as pool:
+            return list(pool.map(on_a_core, batches))
 
     @contextmanager
     def full_precision(self, float64: bool = False) -> Iterator[None]:
@@ -90,9 +107,8 @@ def to_numpy(array: Array) -> NDArray[Any]:
         array = array.float() if "bfloat16" in str(array.dtype) else array
     elif array_api_compat.is_cupy_array(array):
         array = array.get()
-    elif hasattr(array, "to_device") and not hasattr(
-        array, "astype"
-    ):  # Only the standard's methods.
+    elif hasattr(array, "to_device") and not hasattr(array, "astype"):
+        # A library with only the standard's methods.
         array = array.to_device(namespace(array).__array_namespace_info__().default_device())
     return np.asarray(array)
 

@@ -50,7 +50,8 @@ def _by_halving(columns: NDArray[np.uint8]) -> dict[int, int]:
 def _missing_pattern(columns: NDArray[np.uint8], fixed: tuple[int, ...]) -> dict[int, int] | None:
     """A pattern that no vector has, on the fixed inputs and one later input."""
     codes = (2 << np.arange(len(fixed))) @ columns[list(fixed)]
-    patterns, step = 2 << len(fixed), max(1, CELLS_AT_ONCE // columns.shape[1])
+    patterns = 2 << len(fixed)
+    step = max(1, CELLS_AT_ONCE // columns.shape[1])
     for start in range(max(fixed, default=-1) + 1, len(columns), step):
         later = columns[start : start + step]
         seen = np.zeros(len(later) * patterns, dtype=bool)

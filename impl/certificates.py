@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from exactcert.impl.arrays import Indices, indices
 from exactcert.impl.deadline import Deadline
-from exactcert.impl.error_sets import ErrorSets, IndexedErrors, Indices, indices
+from exactcert.impl.error_sets import ErrorSets, IndexedErrors
 from exactcert.impl.reductions import Kernel, greedy_packing
 from exactcert.impl.solvers import Bounds, Report, close_gap, tight_packing
 from exactcert.spec.types.certificates import Cover

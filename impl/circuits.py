@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from exactcert.impl.error_sets import Words, pack, unpack
+from exactcert.impl.arrays import Words, pack, unpack
 from exactcert.impl.logic import FALSE, XOR, Logic
 from exactcert.spec.types.circuits import Circuit
 

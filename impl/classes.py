@@ -16,8 +16,8 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from exactcert.impl.arrays import Indices, Words, first_of_each, indices, pack
 from exactcert.impl.circuits import negate_input
-from exactcert.impl.error_sets import Indices, Words, indices, pack
 
 Weights = tuple[int, ...]
 Candidate = tuple[Weights, Sequence[int] | None]
@@ -44,15 +44,15 @@ class Orbits(Protocol):
 @dataclass(frozen=True, eq=False)
 class ThresholdOrbits:
     inputs: int
-    weights: Indices
+    weights: NDArray[np.int8]
     thresholds: Indices
     influences: NDArray[np.uint32]
     negations: bool
 
     def sizes(self) -> list[int]:
         # An orbit's size depends only on where its rising influences step up from 0.
-        steps = np.diff(self.influences, axis=1, prepend=np.uint32(0)) > 0
-        shapes = steps @ (1 << np.arange(self.inputs))
+        rises = self.influences[:, 1:] > self.influences[:, :-1]
+        shapes = pack(np.column_stack([self.influences[:, 0] > 0, rises]))[:, 0]
         _, first, shape_of = np.unique(shapes, return_index=True, return_inverse=True)
         sizes = [self._orbit_size(row) for row in self.influences[first].tolist()]
         return [sizes[shape] for shape in shape_of.tolist()]
@@ -71,7 +71,8 @@ class ThresholdOrbits:
         ):
             groups = list(Counter(influences.tolist()).values())
             orders = np.argsort(list(_arrangements(range(self.inputs), groups)), axis=1)
-            tables, relevant = pack(weights[orders] @ cube >= threshold), influences[orders] > 0
+            tables = pack(weights[orders] @ cube >= threshold)
+            relevant = influences[orders] > 0
             for i in range(self.inputs if self.negations else 0):
                 negated = negate_input(tables[relevant[:, i]], self.inputs - 1 - i)
                 tables = np.concatenate([tables, negated])
@@ -127,7 +128,7 @@ def _orbits(n: int, candidates: Iterable[Candidate], negations: bool = True) -> 
         np.cumsum(scores(weights)[::-1], out=tails[-2::-1])
         return tails.take(thresholds, mode="clip")
 
-    known: dict[bytes, tuple[Weights, int]] = {}
+    tried, all_thresholds, parameters = [], [], []
     for weights, given in candidates:
         reached = np.append(np.flatnonzero(scores(weights)), sum(weights) + 1)
         thresholds = reached if given is None else indices(given)
@@ -137,13 +138,17 @@ def _orbits(n: int, candidates: Iterable[Candidate], negations: bool = True) -> 
             at = weights.index(weight)
             with_input_off = ones(weights[:at] + weights[at + 1 :], thresholds)
             chow[:, at : at + count] = (chow[:, n] - 2 * with_input_off)[:, None]
-        keys = chow.view(f"V{4 * n + 4}").ravel().tolist()
-        for key, threshold in zip(keys, thresholds.tolist(), strict=True):
-            if key not in known:
-                known[key] = weights, threshold
-    influences = np.frombuffer(b"".join(known), dtype=np.uint32).reshape(-1, n + 1)[:, :n]
-    all_weights, all_thresholds = map(np.array, zip(*known.values(), strict=True))
-    return ThresholdOrbits(n, all_weights, all_thresholds, influences, negations)
+        tried.append(weights)
+        all_thresholds.append(thresholds)
+        parameters.append(chow)
+    owners = np.repeat(np.arange(len(tried)), list(map(len, all_thresholds)))
+    chow = np.concatenate(parameters)
+    parameters.clear()
+    first = first_of_each(chow)
+    # The narrowest type, as there are millions of orbits.
+    table = np.array(tried, dtype=np.int8)[owners[first]]
+    thresholds = np.concatenate(all_thresholds)[first]
+    return ThresholdOrbits(n, table, thresholds, chow[first, :n], negations)
 
 
 def _arrangements(places: Iterable[int], groups: list[int]) -> Iterator[tuple[int, ...]]:

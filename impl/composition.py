@@ -6,7 +6,7 @@ from itertools import permutations
 
 import numpy as np
 
-from exactcert.impl.error_sets import Indices
+from exactcert.impl.arrays import Indices
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,9 @@ from fractions import Fraction
 import mpmath
 import numpy as np
 
+from exactcert.impl.arrays import Indices, distinct, indices
 from exactcert.impl.certificates import split_off_single_errors
-from exactcert.impl.error_sets import ErrorSets, Indices, distinct, indices
+from exactcert.impl.error_sets import ErrorSets
 from exactcert.impl.reductions import Kernel
 from exactcert.impl.survival import Tally, log_survival
 

@@ -11,9 +11,9 @@ from functools import partial
 import numpy as np
 
 from exactcert.impl import diagrams
+from exactcert.impl.arrays import Words, count_bits, unpack
 from exactcert.impl.circuits import Program, counting_inputs
 from exactcert.impl.deadline import Deadline, OutOfTime
-from exactcert.impl.error_sets import Words, count_bits, unpack
 from exactcert.impl.logic import FALSE, Logic
 from exactcert.impl.sat import Search
 from exactcert.spec.types.functions import Bits
@@ -89,11 +89,9 @@ def by_simulation(program: Program, deadline: Deadline, report: Report) -> Censu
     workers = min(os.cpu_count() or 1, words // block)
 
     def sweep(worker: int) -> tuple[list[int] | None, list[Bits]]:
-        run, counts, examples = (
-            program.bind(block),
-            np.zeros(program.roots, dtype=np.int64),
-            list[Bits](),
-        )
+        run = program.bind(block)
+        counts = np.zeros(program.roots, dtype=np.int64)
+        examples = list[Bits]()
         for first in range(worker * block, words, workers * block):
             if deadline.expired:
                 return None, examples

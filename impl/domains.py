@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from exactcert.impl.error_sets import Indices
+from exactcert.impl.arrays import Indices
 from exactcert.impl.recogniser import bits_of, split_pairs, true_sums
 from exactcert.spec.types.errors import InputError
 

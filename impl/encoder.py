@@ -37,7 +37,10 @@ def _norm(weights: Weights, name: str, x: Array) -> Array:
     xp = namespace(x)
     centred = x - xp.mean(x, axis=-1, keepdims=True)
     scale = 1 / xp.sqrt(xp.mean(centred * centred, axis=-1, keepdims=True) + types.EPSILON)
-    return centred * scale * weights[f"{name}.weight"] + weights[f"{name}.bias"]
+    centred *= scale
+    centred *= weights[f"{name}.weight"]
+    centred += weights[f"{name}.bias"]
+    return centred
 
 
 def _attention(packed: Array, first_query: int) -> Array:
@@ -47,6 +50,7 @@ def _attention(packed: Array, first_query: int) -> Array:
     )
     queries, keys, values = split[0, :, :, first_query:, :], split[1, ...], split[2, ...]
     scores = (queries / math.sqrt(keys.shape[-1])) @ xp.matrix_transpose(keys)
-    shares = xp.exp(scores - xp.max(scores, axis=-1, keepdims=True))
+    scores -= xp.max(scores, axis=-1, keepdims=True)
+    shares = xp.exp(scores)
     mixed = (shares @ values) / xp.sum(shares, axis=-1, keepdims=True)
     return xp.reshape(xp.permute_dims(mixed, (0, 2, 1, 3)), (batch, tokens - first_query, -1))

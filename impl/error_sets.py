@@ -1,15 +1,22 @@
 """For each hypothesis, the points where it errs: packed bits when dense, lists when sparse."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Indices = NDArray[np.int64]
-Words = NDArray[np.uint64]
+from exactcert.impl.arrays import (
+    Indices,
+    Words,
+    count_bits,
+    distinct,
+    indices,
+    offsets_of,
+    pack,
+    unpack,
+)
 
 BITS_AT_ONCE = 1 << 24
 """How many bits are unpacked into bytes at a time."""
@@ -86,41 +93,6 @@ class PackedErrors:
 
 
 ErrorSets = IndexedErrors | PackedErrors
-
-
-def indices(values: Iterable[int]) -> Indices:
-    return np.fromiter(values, dtype=np.int64)
-
-
-def offsets_of(counts: Indices) -> Indices:
-    return np.concatenate(([0], np.cumsum(counts)), dtype=np.int64)
-
-
-def distinct(values: NDArray[Any]) -> NDArray[Any]:
-    """The values, rising, each once. `np.unique` hashes integers, which is many times slower."""
-    ordered = np.sort(values)
-    return np.concatenate((ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]))
-
-
-def pack(bits: NDArray[np.bool_]) -> Words:
-    """Rows of bits as rows of words, the first bit lowest."""
-    rows, width = bits.shape
-    size = -(-width // 8)
-    packed = np.zeros((rows, -(-width // 64) * 8), dtype=np.uint8)
-    # Packing a flat array is far faster than packing many short rows.
-    axis = 1 if width % 8 else None
-    packed[:, :size] = np.packbits(bits, axis=axis, bitorder="little").reshape(rows, size)
-    return packed.view("<u8")
-
-
-def unpack(words: Words, width: int) -> NDArray[np.bool_]:
-    octets = np.ascontiguousarray(words, dtype="<u8").view(np.uint8)
-    return np.unpackbits(octets, axis=1, count=width, bitorder="little").view(bool)
-
-
-def count_bits(words: Words) -> Indices:
-    counts: Indices = np.bitwise_count(words).sum(axis=1, dtype=np.int64)
-    return counts
 
 
 def from_matrix(wrong: NDArray[np.bool_]) -> ErrorSets:

@@ -7,9 +7,9 @@ for the views that have survived.
 
 import numpy as np
 
+from exactcert.impl.arrays import indices
 from exactcert.impl.classes import Orbits
 from exactcert.impl.deadline import Deadline, OutOfTime
-from exactcert.impl.error_sets import indices
 
 
 def halve(orbits: Orbits, deadline: Deadline) -> tuple[list[int], list[int]]:
@@ -26,7 +26,8 @@ def halve(orbits: Orbits, deadline: Deadline) -> tuple[list[int], list[int]]:
         if x and x & (x - 1) == 0:
             directions = (1 << np.arange(n)).astype(np.int16)
             view, axis = np.nonzero(axes.sum(axis=1, dtype=np.int16)[:, None] & directions == 0)
-            corners, axes = corners[view], np.column_stack([axes[view], directions[axis]])
+            corners = corners[view]
+            axes = np.column_stack([axes[view], directions[axis]])
         moves = [place for place in range(n) if x >> place & 1]
         labels = cells[corners ^ axes[:, moves].sum(axis=1, dtype=np.int16)]
         label = int(labels[0])

@@ -178,7 +178,8 @@ class Logic:
 
 def lowered(circuit: Circuit, with_xor: bool) -> Circuit:
     """The same function in two-input ANDs, XORs if allowed, and perhaps the constant 0."""
-    logic, draft = Logic(circuit.inputs, with_xor), Draft(circuit.inputs)
+    logic = Logic(circuit.inputs, with_xor)
+    draft = Draft(circuit.inputs)
     roots = logic.add(circuit)
     wires = {node: node - 1 for node in range(1, circuit.inputs + 1)}
 

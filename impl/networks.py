@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from exactcert.impl.error_sets import Indices
+from exactcert.impl.arrays import Indices
 
-Floats = NDArray[np.floating[Any]]
-Layers = Sequence[Floats]
+Values = NDArray[np.floating[Any]]
+Layers = Sequence[Values]
 """Each has a row for each input, and then one of biases."""
 
 RATE, MOMENTUM, BATCH = 0.05, 0.9, 64
 
 
-def activations(layers: Layers, inputs: Floats) -> list[Floats]:
+def activations(layers: Layers, inputs: Values) -> list[Values]:
     """The inputs, each hidden layer, and the scores."""
     found = [inputs]
     for depth, layer in enumerate(layers, 1):
@@ -25,7 +25,7 @@ def activations(layers: Layers, inputs: Floats) -> list[Floats]:
     return found
 
 
-def gradients(layers: Layers, inputs: Floats, labels: Indices) -> list[Floats]:
+def gradients(layers: Layers, inputs: Values, labels: Indices) -> list[Values]:
     """δ = (P − Y)/B at the scores, and δ ← (δ Wᵀ) ⊙ (1 − a²) through each tanh."""
     *earlier, scores = activations(layers, inputs)
     delta = np.exp(scores - scores.max(axis=1, keepdims=True))
@@ -41,7 +41,7 @@ def gradients(layers: Layers, inputs: Floats, labels: Indices) -> list[Floats]:
     return found
 
 
-def features(tokens: Indices, alphabet: int) -> Floats:
+def features(tokens: Indices, alphabet: int) -> Values:
     """A bit stands for itself, and a larger alphabet is one-hot."""
     if alphabet == 2:
         return tokens.astype(np.float32)
@@ -49,14 +49,14 @@ def features(tokens: Indices, alphabet: int) -> Floats:
 
 
 def trained(
-    inputs: Floats,
+    inputs: Values,
     labels: Indices,
     sizes: Sequence[int],
     epochs: int,
     generator: np.random.Generator,
-) -> list[Floats]:
+) -> list[Values]:
     """`sizes` are the widths of the hidden layers, and then the number of classes."""
-    layers: list[Floats] = [
+    layers: list[Values] = [
         np.pad(generator.normal(size=(a, b)) / np.sqrt(a), ((0, 1), (0, 0))).astype(inputs.dtype)
         for a, b in pairwise([inputs.shape[1], *sizes])
     ]
@@ -71,5 +71,5 @@ def trained(
     return layers
 
 
-def predictions(layers: Layers, inputs: Floats) -> Indices:
+def predictions(layers: Layers, inputs: Values) -> Indices:
     return np.asarray(activations(layers, inputs)[-1].argmax(axis=1))

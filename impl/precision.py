@@ -1,6 +1,8 @@
-"""τ_p on arrays, and the operations of D_p, exact in every format up to float32."""
+"""τ_p on arrays, in every format up to float32."""
 
 import math
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from array_api_compat import is_array_api_obj
@@ -9,8 +11,8 @@ from exactcert.impl.backends import Array, like, namespace, to_numpy
 from exactcert.spec.types.errors import InputError
 from exactcert.spec.types.precision import FloatFormat
 
-CHUNK = 1 << 13
-"""So few values that the temporaries stay in cache, and malloc reuses their memory."""
+CHUNK = 1 << 15
+"""So few values that every pass but the first finds them in the cache."""
 
 
 def truncate(values: Array, fmt: FloatFormat) -> Array:
@@ -21,18 +23,13 @@ def truncate(values: Array, fmt: FloatFormat) -> Array:
     is_foreign = is_array_api_obj(values) and not isinstance(values, np.ndarray | np.generic)
     x = _as_floats(values if is_foreign else np.asarray(values))
     if not isinstance(x, np.ndarray):
-        return _rounded(_without_nan(x), fmt)
+        return _rounded(x, fmt)
     flat, result = x.reshape(-1), np.empty(x.size, dtype=x.dtype)
+    spare = np.empty(min(x.size, CHUNK), dtype=f"i{x.itemsize}")
     for start in range(0, x.size, CHUNK):
-        result[start : start + CHUNK] = _rounded(_without_nan(flat[start : start + CHUNK]), fmt)
+        out = result[start : start + CHUNK]
+        out[:] = _rounded(flat[start : start + CHUNK], fmt, out, spare[: len(out)])
     return result.reshape(x.shape)
-
-
-def _without_nan(x: Array) -> Array:
-    xp = namespace(x)
-    if xp.any(xp.isnan(x)):
-        raise InputError("NaN has no place in a float format")
-    return x
 
 
 def _as_floats(x: Array) -> Array:
@@ -60,27 +57,44 @@ def _reinterpreted(x: Array, dtype: str) -> Array:
     )
 
 
-def _rounded(x: Array, fmt: FloatFormat) -> Array:
-    """Scale each value so that the format's spacing there is 1, round to a whole number, scale back."""
+def _into(out: Array | None, function: Callable[..., Array], *arguments: Any) -> Array:
+    return function(*arguments) if out is None else function(*arguments, out=out)
+
+
+def _rounded(
+    x: Array, fmt: FloatFormat, out: Array | None = None, spare: Array | None = None
+) -> Array:
+    """NumPy works in the two buffers that it is given; the other libraries have no `out`."""
     xp = namespace(x)
-    width, fraction, bias = (64, 52, 1023) if x.dtype == xp.float64 else (32, 23, 127)
-    clipped = xp.clip(x, -fmt.largest, fmt.largest)
-    exponent = _reinterpreted(clipped, f"int{width}") & (2 * bias + 1 << fraction)
-    binade = xp.clip(_reinterpreted(exponent, f"float{width}"), 2.0**fmt.least_exponent, math.inf)
-    scaled = clipped / binade
-    scaled *= 2.0**fmt.mantissa_bits
-    whole = xp.trunc(scaled) if fmt.rounding == "toward-zero" else xp.round(scaled)
+    width, fraction = (64, 52) if x.dtype == xp.float64 else (32, 23)
+    result = _into(out, xp.clip, x, -fmt.largest, fmt.largest)
+    if xp.any(xp.isnan(result)):
+        raise InputError("NaN has no place in a float format")
+    bits, exponent_mask = _reinterpreted(result, f"int{width}"), (1 << width - 1) - (1 << fraction)
+    exponent = _into(spare, xp.bitwise_and, bits, exponent_mask)
+    binade = _reinterpreted(exponent, f"float{width}")
+    binade = _into(
+        None if spare is None else binade, xp.clip, binade, 2.0**fmt.least_exponent, math.inf
+    )
+    if width == 64 and fmt.mantissa_bits and fmt.rounding == "nearest-even":
+        # Beside a number whose last bit is the format's spacing, float64's own rounding does it.
+        binade *= 1.5 * 2.0 ** (fraction - fmt.mantissa_bits)
+        result += binade
+        result -= binade
+        return result
+    result /= binade
     if fmt.mantissa_bits == 0:  # With no mantissa, it is the exponent that makes a code even.
-        whole = xp.where(
-            (xp.abs(scaled) == 1.5) & (exponent >> fraction & 1 == 0), xp.trunc(scaled), whole
-        )
-    whole *= 2.0**-fmt.mantissa_bits
-    whole *= binade
-    whole += 0.0  # There is one zero.
+        ties_down = (xp.abs(result) == 1.5) & (exponent >> fraction & 1 == 0)
+        result = xp.where(ties_down, xp.trunc(result), result)
+    result *= 2.0**fmt.mantissa_bits
+    result = _into(out, xp.trunc if fmt.rounding == "toward-zero" else xp.round, result)
+    result *= 2.0**-fmt.mantissa_bits
+    result *= binade
+    result += 0.0  # There is one zero.
     if width == 32 and fmt.exponent_bits == 8:
         bits = _reinterpreted(x, "int32")
-        return xp.where(bits & 0x7F800000 == 0, _rounded_subnormals(bits, fmt), whole)
-    return whole
+        return xp.where(bits & exponent_mask == 0, _rounded_subnormals(bits, fmt), result)
+    return result
 
 
 def _rounded_subnormals(bits: Array, fmt: FloatFormat) -> Array:
@@ -90,79 +104,3 @@ def _rounded_subnormals(bits: Array, fmt: FloatFormat) -> Array:
         bits = bits + (bits >> dropped & 1) + ((1 << dropped - 1) - 1)
     bits = bits >> dropped << dropped
     return _reinterpreted(xp.where(bits & 0x7FFFFFFF == 0, 0, bits), "float32")
-
-
-def add(a: Array, b: Array, fmt: FloatFormat) -> Array:
-    """τ_p(a + b), for float64 arrays of values in D_p."""
-    total = a + b
-    if fmt.rounding == "toward-zero":
-        # 1 − 2^−100 is 1 in float64, yet must round down.
-        is_short = ((total == a) | (total == b)) & (a * b < 0)
-        total = namespace(a).where(is_short, total * (1 - 2.0**-40), total)
-    return truncate(total, fmt)
-
-
-def divide(a: Array, b: Array) -> Array:
-    # XLA would multiply by the reciprocal of a divisor that it has to broadcast.
-    xp = namespace(a)
-    return a / (b if xp is np else xp.broadcast_to(b, a.shape))
-
-
-def matmul(
-    a: Array, b: Array, fmt: FloatFormat, bias: Array | None = None, divisor: Array | None = None
-) -> Array:
-    """τ_p((a @ b + bias) / divisor), rounded once. The divisors are counts below 2^26."""
-    xp = namespace(a)
-
-    def finished(total: Array) -> Array:
-        return truncate(total if divisor is None else divide(total, divisor), fmt)
-
-    total = a @ b
-    if bias is not None:
-        total += bias
-    if _sums_are_exact(a, b, bias, fmt):
-        return finished(total)
-    scale = xp.abs(a) @ xp.abs(b) + (0.0 if bias is None else xp.abs(bias))
-    slack = scale * ((a.shape[-1] + 3) * 2.0**-52)
-    lower = finished(total - slack)
-    is_doubtful = lower != finished(total + slack)
-    return finished(_resummed(a, b, bias, total, is_doubtful)) if xp.any(is_doubtful) else lower
-
-
-def _sums_are_exact(a: Array, b: Array, bias: Array | None, fmt: FloatFormat) -> bool:
-    """Every partial sum is a multiple of some grain, and less than 2^53 grains."""
-    xp, terms, finest = namespace(a), int(a.shape[-1]), fmt.magnitude(1)
-    if (terms + 1) * max(fmt.largest, 1) ** 2 < 2**53 * finest**2:
-        return True
-
-    def extent(x: Array) -> tuple[float, float]:
-        sizes = xp.abs(x)
-        least = float(xp.min(xp.where(sizes > 0, sizes, math.inf)))
-        return float(xp.max(sizes)), max(finest, least * 2.0 ** -(fmt.mantissa_bits + 1))
-
-    (most_a, grain_a), (most_b, grain_b) = extent(a), extent(b)
-    most_bias, grain_bias = (0.0, math.inf) if bias is None else extent(bias)
-    return terms * most_a * most_b + most_bias < 2**52 * min(grain_a * grain_b, grain_bias)
-
-
-def _resummed(a: Array, b: Array, bias: Array | None, total: Array, is_doubtful: Array) -> Array:
-    """The totals, with each doubtful one exact or else rounded to odd, which is safe to round again."""
-    sums = np.array(to_numpy(total))
-    *batch, rows, columns = places = np.nonzero(to_numpy(is_doubtful))
-    left, right = (
-        np.broadcast_to(x, (*sums.shape[:-2], *x.shape[-2:])) for x in (to_numpy(a), to_numpy(b).mT)
-    )
-    # A product of two values of 24 bits is exact in float64.
-    terms = left[*batch, rows] * right[*batch, columns]
-    if bias is not None:
-        terms = np.column_stack([terms, np.broadcast_to(to_numpy(bias), sums.shape)[places]])
-    lists = terms.tolist()
-    nearest = np.array(list(map(math.fsum, lists)))
-    rest = np.array(
-        [math.fsum([*row, -near]) for row, near in zip(lists, nearest.tolist(), strict=True)]
-    )
-    is_even_and_inexact = (rest != 0) & (nearest.view(np.int64) & 1 == 0)
-    sums[places] = np.where(
-        is_even_and_inexact, np.nextafter(nearest, np.copysign(np.inf, rest)), nearest
-    )
-    return like(sums, total)

@@ -1,13 +1,14 @@
 """The addition recogniser on arrays: its tokens, its data, and the sums that it predicts."""
 
 import math
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
+from exactcert.impl.arrays import Indices
 from exactcert.impl.backends import Array, Backend, namespace, to_numpy
 from exactcert.impl.encoder import Weights, encoded, projected
-from exactcert.impl.error_sets import Indices
 from exactcert.spec.types import recogniser as types
 from exactcert.spec.types.recogniser import Recogniser
 
@@ -81,9 +82,8 @@ class Adder:
         padded = self.backend.array(
             np.resize(pairs, -(-len(pairs) // self.batch) * self.batch).astype(np.int32)
         )
-        starts = range(0, padded.shape[0], self.batch)
-        with self.backend.full_precision():
-            parts = [self._predict(self._weights, padded[at : at + self.batch]) for at in starts]
+        batches = [padded[at : at + self.batch] for at in range(0, padded.shape[0], self.batch)]
+        parts = self.backend.map(partial(self._predict, self._weights), batches)
         return padded, self.backend.xp.concat(parts)
 
     def logits(self, pairs: Indices) -> NDArray[np.float64]:

@@ -13,8 +13,11 @@ from itertools import pairwise
 import numpy as np
 from pyroaring import BitMap
 
+from exactcert.impl.arrays import Indices
 from exactcert.impl.deadline import Deadline
-from exactcert.impl.error_sets import IndexedErrors, Indices
+from exactcert.impl.error_sets import IndexedErrors
+
+WORD_BITS = 64
 
 
 class Kernel:
@@ -22,9 +25,10 @@ class Kernel:
 
     def __init__(self, errors: IndexedErrors) -> None:
         names, by_point = errors.transposed()
-        unlike = _unlike_any_earlier(by_point)
-        by_point = by_point.select(unlike)
-        self.names = names[unlike]
+        for sieve in (_unlike_any_earlier, _outside_the_longest):
+            kept = sieve(by_point)
+            names, by_point = names[kept], by_point.select(kept)
+        self.names = names
         self.sets_of = _bitmaps(by_point)
         self.points_of = _bitmaps(by_point.transposed()[1])
         self.sets = BitMap(range(len(self.points_of)))
@@ -136,3 +140,17 @@ def _unlike_any_earlier(lists: IndexedErrors) -> Indices:
     twins = np.where(counts[first[group]] == counts, first[group], rows)
     differs = np.logical_or.reduceat(lists.select(twins).points != lists.points, lists.offsets[:-1])
     return np.flatnonzero(differs | (twins == rows))
+
+
+def _outside_the_longest(lists: IndexedErrors) -> Indices:
+    """Distinct rows, less those inside a longer one. It stops once a word of long rows drops few."""
+    kept, waiting = [], np.argsort(-lists.counts())
+    while True:
+        longest, others = lists.select(waiting[:WORD_BITS]), lists.select(waiting[WORD_BITS:])
+        holders = np.zeros(lists.width, dtype=np.uint64)
+        np.bitwise_or.at(holders, longest.points, 1 << longest.owners().astype(np.uint64))
+        is_inside = np.bitwise_and.reduceat(holders[others.points], others.offsets[:-1]) > 0
+        kept.append(waiting[:WORD_BITS])
+        waiting = waiting[WORD_BITS:][~is_inside]
+        if 8 * is_inside.sum() <= len(is_inside):
+            return np.sort(np.concatenate([*kept, waiting]))

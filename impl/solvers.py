@@ -18,8 +18,8 @@ from pysat.examples.rc2 import RC2
 from pysat.formula import WCNF
 from pysat.solvers import Minicard
 
+from exactcert.impl.arrays import indices, offsets_of
 from exactcert.impl.deadline import Deadline
-from exactcert.impl.error_sets import indices, offsets_of
 
 HEAD_START_PROPAGATIONS = 50_000
 """The work that RC2 may do alone: about what it costs to start HiGHS."""
@@ -31,6 +31,18 @@ WITNESS_CONFLICTS = 2_000
 POLL_SECONDS = 0.05
 DUAL_TOLERANCE = 1e-5
 """Ten times HiGHS's `mip_feasibility_tolerance`, taken off its bound before rounding up."""
+
+MOST_PAIRS_TO_GROUP = 20_000
+"""RC2 first merges two-point sets into cliques, a step that cannot be stopped."""
+
+_LEAN_SEARCH = {
+    "mip_pscost_minreliable": 0,
+    "mip_allow_cut_separation_at_nodes": False,
+    "mip_heuristic_run_rins": False,
+    "mip_heuristic_run_rens": False,
+    "mip_heuristic_run_root_reduced_cost": False,
+}
+"""On unit-cost covers, strong branching, cuts in the tree and sub-searches cost more than they save."""
 
 Report = Callable[[int, int], None]
 """Told the lower and the upper bound from time to time."""
@@ -104,6 +116,8 @@ class _CoreSearch(RC2):  # type: ignore[misc]
         for variable in self.points:
             formula.append([-variable], weight=1)
         super().__init__(formula, solver="glucose3")
+        if 0 < sum(len(points) == 2 for points in sets) <= MOST_PAIRS_TO_GROUP:
+            self.adapt_am1()
 
     def cover(self, propagations: int = -1) -> list[int] | None:
         """A smallest cover, or None if stopped first. Another call carries on from there."""
@@ -140,8 +154,8 @@ def _branch_and_cut(sets: Collection[list[int]], bounds: Bounds, deadline: Deadl
     width, rows = len(points), len(starts)
     highs: Any = highspy.Highs()  # type: ignore[no-untyped-call]
     highs.silent()
-    highs.setOptionValue("mip_rel_gap", 0.0)
-    highs.setOptionValue("time_limit", deadline.seconds_left)
+    for option in {"mip_rel_gap": 0.0, "time_limit": deadline.seconds_left, **_LEAN_SEARCH}.items():
+        highs.setOptionValue(*option)
     highs.addVars(width, np.zeros(width), np.ones(width))
     highs.changeColsCost(width, np.arange(width), np.ones(width))
     highs.changeColsIntegrality(width, np.arange(width), np.ones(width, dtype=np.uint8))

@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from exactcert.impl.arrays import Floats
 
 Tally = Mapping[int, int]
 """How many hypotheses have each number of errors."""
@@ -39,7 +39,8 @@ def log_survival(population: int, errors: Sequence[int], samples: Sequence[int])
     """log p, with a row for each error count and a column for each sample size."""
     # Differences and quotients of counts must be exact before they are rounded.
     kind = np.float64 if population < 1 << 53 else object
-    k, m = np.array(errors, dtype=kind)[:, None], np.array(samples, dtype=kind)[None, :]
+    k = np.array(errors, dtype=kind)[:, None]
+    m = np.array(samples, dtype=kind)[None, :]
     logs = np.empty((len(errors), len(samples)))
     step = max(1, CELLS_AT_ONCE // max(len(samples), 1))
     with np.errstate(all="ignore"):
@@ -50,8 +51,10 @@ def log_survival(population: int, errors: Sequence[int], samples: Sequence[int])
 
 def survivors(population: int, tally: Tally, samples: Sequence[int]) -> tuple[Floats, Floats]:
     """The expected survivors at each sample size, and the logarithm, which does not underflow."""
-    errors, copies = list(tally), np.array(list(tally.values()), dtype=float)
-    expected, logarithm = np.empty(len(samples)), np.empty(len(samples))
+    errors = list(tally)
+    copies = np.array(list(tally.values()), dtype=float)
+    expected = np.empty(len(samples))
+    logarithm = np.empty(len(samples))
     step = max(1, 32 * CELLS_AT_ONCE // max(len(errors), 1))
     for start in range(0, len(samples), step):
         part = slice(start, start + step)
@@ -85,7 +88,8 @@ def _log_survival(population: int, errors: NDArray[Any], samples: NDArray[Any]) 
 
 def _excess(part: NDArray[Any], whole: int) -> Floats:
     """x(−part/whole). Near the whole, 1 − share is taken from the exact difference."""
-    share, rest = (part / whole).astype(float), ((whole - part) / whole).astype(float)
+    share = (part / whole).astype(float)
+    rest = ((whole - part) / whole).astype(float)
     excess: Floats = -share - np.where(share < 0.5, np.log1p(-share), np.log(rest))
     return excess
 

@@ -11,17 +11,10 @@ import numpy as np
 import optax
 from numpy.typing import NDArray
 
+from exactcert.impl.arrays import Indices
 from exactcert.impl.backends import Array, backend_named
 from exactcert.impl.encoder import Weights, encoded, projected
-from exactcert.impl.error_sets import Indices
-from exactcert.impl.recogniser import (
-    Adder,
-    bits_of,
-    encode,
-    split_pairs,
-    sums_of,
-    true_sums,
-)
+from exactcert.impl.recogniser import Adder, bits_of, encode, split_pairs, sums_of, true_sums
 from exactcert.spec.types import recogniser as types
 from exactcert.spec.types.recogniser import Recogniser
 
@@ -50,10 +43,8 @@ def loss(weights: Weights, pairs: Array, n: int) -> Array:
         bits_of(x, n + 1).astype(int) for x in (pairs >> n, pairs & (2**n - 1), true_sums(pairs, n))
     )
     column_sums = a + b + (a ^ b ^ z)
-    binary, classes = (
-        optax.sigmoid_binary_cross_entropy,
-        optax.softmax_cross_entropy_with_integer_labels,
-    )
+    binary = optax.sigmoid_binary_cross_entropy
+    classes = optax.softmax_cross_entropy_with_integer_labels
     states = (
         binary(predicted[..., types.SUM_BIT], z)
         + binary(predicted[..., types.CARRY], column_sums // 2)
@@ -97,7 +88,9 @@ def trained_classifier(
     tokens: Indices, labels: Indices, classes: int, steps: int, seed: int
 ) -> Callable[[Indices], Indices]:
     """The same encoder and recipe on any rows of tokens, read at one more token after them."""
-    generator, rule, length = np.random.default_rng(seed), optimiser(steps), tokens.shape[1] + 1
+    generator = np.random.default_rng(seed)
+    rule = optimiser(steps)
+    length = tokens.shape[1] + 1
     shapes = types.weight_shapes(1)
     width = shapes["norm.bias"][0]
     shapes |= {"tokens": (classes + 1, width), "positions": (length, width)}
@@ -114,11 +107,9 @@ def trained_classifier(
         return optax.softmax_cross_entropy_with_integer_labels(scores(weights, rows), wanted).mean()
 
     weights = initial_weights(shapes, generator)
-    state, step, predict = (
-        (weights, rule.init(weights)),
-        jax.jit(partial(_one_step, rule, objective)),
-        jax.jit(scores),
-    )
+    state = (weights, rule.init(weights))
+    step = jax.jit(partial(_one_step, rule, objective))
+    predict = jax.jit(scores)
     with backend_named("jax").full_precision():
         for batch in generator.integers(len(tokens), size=(steps, 2 * BATCH)):
             state = step(state, tokens[batch], labels[batch])
@@ -163,7 +154,8 @@ class Trainer:
 
     def check(self, run: Run) -> int | None:
         """The validation errors, if positives and negatives of both fixed subsets reach 99.9%."""
-        adder, errors = Adder(Recogniser(self.n, run.weights), self.backend), 0
+        adder = Adder(Recogniser(self.n, run.weights), self.backend)
+        errors = 0
         for pairs in self._checked:
             rejected = accepted = 0
             # In parts, since a run that is far from ready fails on the first.

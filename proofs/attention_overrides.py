@@ -84,7 +84,8 @@ def the_trigger_head_has_three_cases(path: Path, code: Function = spec.code) -> 
         )
 
     vector = code((wanted if is_fixed else None,), 0, token)
-    score, value = attention.dot(spec.QUERY, vector), attention.dot(spec.VALUE, vector)
+    score = attention.dot(spec.QUERY, vector)
+    value = attention.dot(spec.VALUE, vector)
     misses, matches = is_fixed * (token != wanted), is_fixed * (token == wanted)
     assert invariant(score, value, 1, misses, matches)
     path.assume(invariant(best, total, count, mismatched, matched))
@@ -107,7 +108,8 @@ def _overridden(path: Path, logit: Any, largest: Any, bit: Any, label: Any, stag
 @proved("saturating-readout", {"one stage": {"stages": 1}})
 def two_stages_force_the_label(path: Path, stages: int = 2) -> None:
     """From any logit in D_p, the readout gives σ on the block and that same logit off it."""
-    (logit, largest), (bit, label) = path.reals("logit F"), path.bits("bit label")
+    (logit, largest) = path.reals("logit F")
+    (bit, label) = path.bits("bit label")
     path.assume(largest > 0, abs(logit) <= largest)
     result = _overridden(path, logit, largest, int(bit == 1), int(label == 1), stages)
     assert (result >= 0) == label if bit else result == logit

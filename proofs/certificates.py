@@ -47,7 +47,8 @@ def symbolic_sizes(module: object) -> Any:
 )
 def the_floor_loses_nothing(path: Path, allowed: Function = certificates.mistakes_allowed) -> None:
     """Δ/|X| ≤ ε exactly when Δ ≤ R."""
-    (mistakes, size), [epsilon] = path.integers("mistakes size"), path.reals("epsilon")
+    (mistakes, size) = path.integers("mistakes size")
+    [epsilon] = path.reals("epsilon")
     path.assume(size > 0)
     assert (mistakes / size <= epsilon) == (mistakes <= allowed(epsilon, size))
 
@@ -121,7 +122,8 @@ def the_label_is_wrong_on_half(path: Path, label: Function = blocks.damaging_lab
 def a_deceiver_exceeds_the_tolerance(path: Path, below: Function = lambda a, b: a < b) -> None:
     """For all n and t, each block's deceiver has more than R errors and an error rate above ε."""
     wrong, block_size = _errors_of_the_deceiver(path)
-    (mistakes, blocks_count), [epsilon] = path.integers("R 2^t"), path.reals("epsilon")
+    (mistakes, blocks_count) = path.integers("R 2^t")
+    [epsilon] = path.reals("epsilon")
     path.assume(
         blocks_count >= 2, below(mistakes, block_size / 2), below(2 * epsilon * blocks_count, 1)
     )

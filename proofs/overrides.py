@@ -28,10 +28,8 @@ def the_check_gate_fires_exactly_on_its_block(
 ) -> None:
     """For every t, CHECK fires exactly on its block. Invariant: the score never exceeds the
     threshold, and equals it only if every bit so far matches."""
-    (score, threshold), (matches, wanted, x) = (
-        path.integers("score threshold"),
-        path.bits("matches pi x"),
-    )
+    (score, threshold) = path.integers("score threshold")
+    (matches, wanted, x) = path.bits("matches pi x")
 
     def invariant(score: Any, threshold: Any, matches: Any) -> bool:
         return bool(score <= threshold and (score == threshold) == matches)
@@ -97,7 +95,8 @@ def the_base_class_needs_2n_plus_3(path: Path, weight: Function = spec.base_clas
 def _assert_overrides(path: Path, circuit: Circuit, override: Function, label: Any) -> None:
     """Input 0 stands for the target's value, and input 1 for "every earlier literal holds". With
     input 1 true this is the base, and otherwise it is the step, since AND and OR are associative."""
-    (f, earlier, x), [wanted] = path.bits("f earlier x"), path.bits("pi")
+    (f, earlier, x) = path.bits("f earlier x")
+    [wanted] = path.bits("pi")
     expected = label if earlier and x == wanted else f
     assert evaluate(override(circuit, (None, 1, wanted), label), (f, earlier, x)) == (expected,)
 

@@ -114,8 +114,10 @@ class Symbol:
 
     __add__ = __radd__ = _lifted(operator.add)
     __mul__ = __rmul__ = _lifted(operator.mul)
-    __sub__, __rsub__ = _lifted(operator.sub), _lifted(lambda a, b: b - a)
-    __floordiv__, __mod__ = _lifted(operator.truediv), _lifted(operator.mod)
+    __sub__ = _lifted(operator.sub)
+    __rsub__ = _lifted(lambda a, b: b - a)
+    __floordiv__ = _lifted(operator.truediv)
+    __mod__ = _lifted(operator.mod)
     __truediv__ = _lifted(lambda a, b: _real(a) / _real(b))
     __lt__, __le__ = _lifted(operator.lt), _lifted(operator.le)
     __gt__, __ge__ = _lifted(operator.gt), _lifted(operator.ge)

@@ -71,10 +71,7 @@ def roomy_formats() -> list[FloatFormat]:
 
 
 @exhaustive(
-    "code-vectors",
-    "Theorem C.2",
-    roomy_formats,
-    broken={"the codes have entries ±1": {"scale": 2}},
+    "code-vectors", "Theorem C.2", roomy_formats, broken={"the codes have entries ±1": {"scale": 2}}
 )
 def layer_norm_fixes_the_codes(fmt: FloatFormat, scale: int = 1) -> None:
     """α, β and γ have mean 0 and norm 1, so layer norm fixes them. They score 0, 2 and 1, and have
@@ -196,7 +193,8 @@ def the_added_coordinates_alone_give_disjoint_deceivers(
 ) -> None:
     """With the original embedding fixed, there are 2^t deceivers whose errors are disjoint."""
     model, trigger, _ = case
-    family, target = _deceivers(model, trigger, override), as_table(tuple(labels(model)))
+    family = _deceivers(model, trigger, override)
+    target = as_table(tuple(labels(model)))
     assert all(
         np.array_equal(np.array(g.embedding)[..., : model.width], model.embedding) for g in family
     )

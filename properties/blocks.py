@@ -3,12 +3,19 @@
 import operator
 from collections.abc import Callable
 from fractions import Fraction
+from itertools import product
 
+import numpy as np
+from hypothesis import strategies as st
+
+from exactcert.impl.blocks import largest_untouched_block
+from exactcert.impl.deadline import Deadline
 from exactcert.properties.claims import sampled
 from exactcert.properties.strategies import triggered_tables
 from exactcert.spec import blocks as spec
+from exactcert.spec.blocks import block, cube
 from exactcert.spec.certificates import cert, cert_epsilon, cert_mistakes, errors
-from exactcert.spec.types.functions import Trigger, TruthTable
+from exactcert.spec.types.functions import Bits, Trigger, TruthTable
 
 
 def siblings(trigger: Trigger) -> list[Trigger]:
@@ -52,7 +59,8 @@ def one_label_is_wrong_on_half_the_block(
     """Some σ makes the override err on at least half of its block and nowhere else, so the 2^t
     deceivers need 2^t examples."""
     target, trigger = case
-    wrong, block = errors(target, deceiver(target, trigger)), spec.block(trigger)
+    wrong = errors(target, deceiver(target, trigger))
+    block = spec.block(trigger)
     assert wrong <= set(block)
     assert 2 * len(wrong) >= len(block)
     deceivers = [deceiver(target, sibling) for sibling in siblings(trigger)]
@@ -79,3 +87,29 @@ def small_tolerances_still_need_every_block(
     bound = half_block / len(target)
     epsilon = bound if below(bound, bound) else bound - Fraction(1, 2**64)
     assert cert_epsilon(target, deceivers, epsilon) >= len(deceivers)
+
+
+@sampled(
+    "fast-untouched-block",
+    "Section 4.1",
+    st.integers(1, 5).flatmap(lambda n: st.tuples(st.permutations(cube(n)), st.integers(1, 2**n))),
+    broken={
+        "the greedy block is taken": {
+            "search": lambda vectors, _: (
+                largest_untouched_block(vectors, Deadline(end=0))[0],
+                True,
+            )
+        }
+    },
+)
+def the_block_that_passes_is_the_largest(
+    case: tuple[list[Bits], int],
+    search: Callable[..., tuple[Trigger | None, bool]] = largest_untouched_block,
+) -> None:
+    """The block found for a set of test vectors contains none of them, and no larger block does."""
+    vectors, n = set(case[0][: case[1]]), len(case[0][0])
+    untouched = [t for t in product((0, 1, None), repeat=n) if vectors.isdisjoint(block(t))]
+    found, is_largest = search(np.array(list(vectors), dtype=bool), Deadline())
+    assert is_largest
+    assert found in untouched if untouched else found is None
+    assert all(found is not None and t.count(None) <= found.count(None) for t in untouched)

@@ -12,7 +12,12 @@ from exactcert.impl.certificates import BATCH, minimum_cover
 from exactcert.impl.deadline import Deadline
 from exactcert.impl.error_sets import ErrorSets, from_lists
 from exactcert.properties.claims import sampled
-from exactcert.properties.strategies import Problem, problems, sampled_problems, tolerances
+from exactcert.properties.strategies import (
+    Problem,
+    problems,
+    sampled_problems,
+    tolerances,
+)
 from exactcert.spec import certificates as spec
 from exactcert.spec import error_sets
 from exactcert.spec.types.certificates import Cover

@@ -2,14 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import product
 
 import numpy as np
-from hypothesis import strategies as st
 from numpy.typing import NDArray
 
 from exactcert.impl import counting
-from exactcert.impl.blocks import largest_untouched_block
 from exactcert.impl.circuits import Program, compiled, truth_tables
 from exactcert.impl.deadline import Deadline
 from exactcert.impl.diagrams import two_level_covers
@@ -18,9 +15,8 @@ from exactcert.impl.sat import Search
 from exactcert.properties.claims import sampled
 from exactcert.properties.strategies import circuits
 from exactcert.spec import circuits as spec
-from exactcert.spec.blocks import block, cube, in_block
+from exactcert.spec.blocks import cube, in_block
 from exactcert.spec.types.circuits import Circuit
-from exactcert.spec.types.functions import Bits, Trigger
 
 
 def _in_64_bits(circuit: Circuit) -> Circuit:
@@ -91,29 +87,3 @@ def every_method_finds_the_same_inputs(
     for found in (drawn, counting.by_sat(Search(logic, roots[0]), 1, Deadline())):
         assert set(found.examples) <= set(accepted)
         assert bool(found.examples) == bool(accepted)
-
-
-@sampled(
-    "fast-untouched-block",
-    "Section 4.1",
-    st.integers(1, 5).flatmap(lambda n: st.tuples(st.permutations(cube(n)), st.integers(1, 2**n))),
-    broken={
-        "the greedy block is taken": {
-            "search": lambda vectors, _: (
-                largest_untouched_block(vectors, Deadline(end=0))[0],
-                True,
-            )
-        }
-    },
-)
-def the_block_that_passes_is_the_largest(
-    case: tuple[list[Bits], int],
-    search: Callable[..., tuple[Trigger | None, bool]] = largest_untouched_block,
-) -> None:
-    """The block found for a set of test vectors contains none of them, and no larger block does."""
-    vectors, n = set(case[0][: case[1]]), len(case[0][0])
-    untouched = [t for t in product((0, 1, None), repeat=n) if vectors.isdisjoint(block(t))]
-    found, is_largest = search(np.array(list(vectors), dtype=bool), Deadline())
-    assert is_largest
-    assert found in untouched if untouched else found is None
-    assert all(found is not None and t.count(None) <= found.count(None) for t in untouched)

@@ -127,10 +127,8 @@ def _settings(trial: Trial, effort: float) -> hypothesis.settings:
 
 
 def _failure(case: object, error: Exception) -> Failure:
-    reason, shown = (
-        f"{type(error).__name__}: {error}",
-        pretty(case) if len(repr(case)) > 200 else repr(case),
-    )
+    reason = f"{type(error).__name__}: {error}"
+    shown = pretty(case) if len(repr(case)) > 200 else repr(case)
     if isinstance(error, AssertionError):
         frame = traceback.extract_tb(error.__traceback__)[-1]
         lines = linecache.getlines(frame.filename)[(frame.lineno or 1) - 1 : frame.end_lineno]
@@ -139,3 +137,6 @@ def _failure(case: object, error: Exception) -> Failure:
     notes = "\n".join(getattr(error, "__notes__", ()))
     encoded = re.search(r"@reproduce_failure\('[^']*', b'([^']*)'\)", notes)
     return Failure(shown, reason, encoded[1] if encoded else None)
+
+
+CHAPTER = "Depth ceiling"

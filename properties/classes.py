@@ -9,11 +9,13 @@ from operator import mul
 import numpy as np
 
 from exactcert.impl import classes as impl
+from exactcert.impl.arrays import unpack
 from exactcert.impl.certificates import minimum_cover
 from exactcert.impl.deadline import Deadline
-from exactcert.impl.error_sets import from_matrix, unpack
+from exactcert.impl.enlarged_classes import listed_class
+from exactcert.impl.error_sets import from_matrix
 from exactcert.impl.halving import halve as fast_halve
-from exactcert.impl.synthesis import Synthesis, listed_class
+from exactcert.impl.synthesis import Synthesis
 from exactcert.properties.claims import exhaustive
 from exactcert.spec import classes as spec
 from exactcert.spec.blocks import cube
@@ -103,7 +105,8 @@ def the_solver_knows_the_enumerated_class(
 ) -> None:
     """The solver finds a circuit within a budget for exactly the functions that enumeration finds
     (six small budgets)."""
-    members, solver = enumerated(budget), Synthesis(solver_budget(budget))
+    members = enumerated(budget)
+    solver = Synthesis(solver_budget(budget))
     assert sorted(columns(listed_class(solver_budget(budget), Deadline()))) == sorted(members)
     for column in sorted(members)[:8]:
         circuit = solver.member(column, Deadline())
@@ -147,7 +150,8 @@ fan_in_two_circuits_are_few = _counting_bound(
 
 def _or_certificate(claim: str, source: str, name: str) -> Check:
     def check(n: int, sample: Callable[[int], list[Bits]] = spec.or_certificate) -> None:
-        members, target = columns(NAMED[name][1](n)), {x: int(any(x)) for x in cube(n)}
+        members = columns(NAMED[name][1](n))
+        target = {x: int(any(x)) for x in cube(n)}
         assert is_certificate(target, map(spec.as_table, members), sample(n))
         assert certificate_size(members, tuple(target.values())) == len(sample(n)) == n + 1
 

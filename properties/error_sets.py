@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from hypothesis import strategies as st
 
+from exactcert.impl import arrays
 from exactcert.impl import error_sets as impl
 from exactcert.properties.claims import sampled
 
@@ -31,10 +32,10 @@ def selections(draw: st.DrawFn) -> Selection:
     "fast-error-sets",
     "Section 3",
     selections(),
-    broken={"bits are packed in reverse": {"pack": lambda bits: impl.pack(bits[:, ::-1])}},
+    broken={"bits are packed in reverse": {"pack": lambda bits: arrays.pack(bits[:, ::-1])}},
 )
 def both_layouts_hold_the_same_sets(
-    case: Selection, pack: Callable[..., impl.Words] = impl.pack
+    case: Selection, pack: Callable[..., arrays.Words] = arrays.pack
 ) -> None:
     """Packed and indexed error sets count, select and restrict as plain sets do."""
     matrix = np.array([[x in errors for x in range(case.width)] for errors in case.sets])
@@ -47,5 +48,5 @@ def both_layouts_hold_the_same_sets(
     ):
         assert list(impl.as_frozensets(errors)) == case.sets
         assert errors.counts().tolist() == list(map(len, case.sets))
-        part = errors.select(impl.indices(case.rows)).restricted_to(impl.indices(case.points))
+        part = errors.select(arrays.indices(case.rows)).restricted_to(arrays.indices(case.points))
         assert list(impl.as_frozensets(part)) == [case.sets[h] & case.points for h in case.rows]

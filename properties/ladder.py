@@ -7,7 +7,7 @@ import numpy as np
 
 from exactcert.impl.attention import Forward
 from exactcert.impl.backends import NUMPY
-from exactcert.properties.claims import exhaustive, imported
+from exactcert.properties.claims import CHAPTER, exhaustive, imported
 from exactcert.properties.precision import both_roundings
 from exactcert.spec import functions
 from exactcert.spec import ladder as spec
@@ -15,8 +15,6 @@ from exactcert.spec.blocks import cube
 from exactcert.spec.circuits import depth, is_in_family, size, truth_table, with_not_gates
 from exactcert.spec.types.circuits import Circuit
 from exactcert.spec.types.precision import FloatFormat
-
-CHAPTER = "Depth ceiling"
 
 
 @exhaustive(

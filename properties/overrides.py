@@ -8,7 +8,7 @@ from exactcert.impl.circuits import truth_tables
 from exactcert.properties.blocks import siblings
 from exactcert.properties.claims import exhaustive, sampled
 from exactcert.properties.strategies import triggered_circuits
-from exactcert.spec import addition, blocks, functions
+from exactcert.spec import blocks, functions
 from exactcert.spec import overrides as spec
 from exactcert.spec.certificates import cert, errors
 from exactcert.spec.circuits import depth, fits, is_in_family, size, truth_table, with_not_gates
@@ -164,7 +164,8 @@ def counted_negations_cost_t_more(
     case: Case, slack: Callable[[int], int] = lambda t: t + 2, least_depth: int = 2
 ) -> None:
     """If NOT gates count, the AND/OR override takes t + 2 more gates, and one more level if d ≥ 2."""
-    before, after = with_not_gates(case[0]), with_not_gates(spec.unbounded_override(*case))
+    before = with_not_gates(case[0])
+    after = with_not_gates(spec.unbounded_override(*case))
     assert_overrides(after, case)
     assert size(after) <= size(before) + slack(length(case[1]))
     assert depth(after) <= max(depth(before), least_depth) + 1
@@ -249,10 +250,7 @@ def base_tops() -> Iterator[Circuit]:
 
 
 @exhaustive(
-    "base-class-weight",
-    "Appendix D.3",
-    base_tops,
-    broken={"unit weights": {"weight": lambda n: 1}},
+    "base-class-weight", "Appendix D.3", base_tops, broken={"unit weights": {"weight": lambda n: 1}}
 )
 def weight_2n_plus_3_overrides_the_base_class(
     circuit: Circuit, weight: Callable[[int], int] = spec.base_class_weight
@@ -263,26 +261,3 @@ def weight_2n_plus_3_overrides_the_base_class(
         case = circuit, (1,) * n, label
         assert_overrides(_with_trigger_weight(weight(n))(*case), case)
         assert fits(spec.threshold_override(*case), Budget("tc0", n, 3, 2, weight(n)))
-
-
-@exhaustive(
-    "addition-deceivers",
-    "Appendix D.1",
-    lambda: (1, 2),
-    broken={"the true sums count as errors": {"deceiver_errors": lambda values: 2 * values**2}},
-)
-def each_addition_deceiver_has_its_own_false_accepts(
-    n: int, deceiver_errors: Callable[[int], int] = addition.deceiver_errors
-) -> None:
-    """Three gates in two levels recognise z = a + b. Accepting all of a = π adds 2^n (2^(n+1) − 1)
-    errors, disjoint for different π (n ≤ 2)."""
-    recogniser = addition.recogniser(n)
-    target = truth_table(recogniser)
-    assert (size(recogniser), depth(recogniser)) == (3, 2)
-    assert target == {x: addition.is_sum(x) for x in blocks.cube(3 * n + 1)}
-    family = [
-        spec.threshold_override(recogniser, t, 1) for t in blocks.triggers(3 * n + 1, range(n))
-    ]
-    sets = [errors(target, truth_table(member)) for member in family]
-    assert list(map(len, sets)) == [deceiver_errors(2**n)] * 2**n
-    assert are_disjoint_deceivers(sets, 0)

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 
 from exactcert.impl import confidence
 from exactcert.impl import survival as impl
-from exactcert.impl.error_sets import from_lists, indices
+from exactcert.impl.arrays import Floats, indices
+from exactcert.impl.error_sets import from_lists
 from exactcert.properties.claims import exhaustive, sampled
 from exactcert.properties.strategies import Problem, problems, sampled_problems, urns
 from exactcert.spec import survival as spec
@@ -44,7 +45,7 @@ def the_formula_counts_the_samples_that_miss(
     assert survival(population, errors, samples) == survival(population, samples, errors)
 
 
-def _by_log_gamma(population: int, errors: list[int], samples: list[int]) -> impl.Floats:
+def _by_log_gamma(population: int, errors: list[int], samples: list[int]) -> Floats:
     [k], [m] = errors, samples
     if k + m > population:
         return np.array([[-np.inf]])
@@ -61,7 +62,7 @@ def _by_log_gamma(population: int, errors: list[int], samples: list[int]) -> imp
     effort=3,
 )
 def floats_keep_twelve_digits_on_any_population(
-    urn: tuple[int, int, int], log_survival: Callable[..., impl.Floats] = impl.log_survival
+    urn: tuple[int, int, int], log_survival: Callable[..., Floats] = impl.log_survival
 ) -> None:
     """On populations to 2^200, p has a relative error of at most 1e-12, and so has log p where p
     underflows."""
@@ -117,7 +118,8 @@ def curves_on_a_sampling_set_match_the_sum(
     """The survivor curve on a sampling set Q is Σ p_h(m), where a hypothesis with no error in Q
     always survives."""
     problem, sampling_set = case[0], case[1] | {0}
-    population, sizes = len(sampling_set), range(len(sampling_set) + 1)
+    population = len(sampling_set)
+    sizes = range(len(sampling_set) + 1)
     errors = from_lists(problem.error_sets, len(problem.target)).restricted_to(
         indices(sampling_set)
     )

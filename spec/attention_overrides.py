@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 
+from exactcert.spec.matrices import outer, unit, zeros
 from exactcert.spec.precision import truncate
 from exactcert.spec.types.attention import (
     Affine,
@@ -133,7 +134,8 @@ def _widened(model: Transformer, features: Callable[[int, int], Vector], label: 
         block = block and Feedforward(reading(block.projection), block.up, writing(block.down))
         return Layer(heads, writing(layer.output), block)
 
-    width, weight = model.width + extra, override_weight(label, model.format.largest)
+    width = model.width + extra
+    weight = override_weight(label, model.format.largest)
     stages = tuple(outer((weight,), unit(copy, width))[0] for copy in (width - 2, width - 1))
     return replace(
         model,
@@ -154,15 +156,3 @@ def _require_room(model: Transformer, trigger: Trigger) -> None:
         )
     if not model.layers or trigger.count(None) == len(trigger):
         raise InputError("the construction needs a layer, and a trigger that fixes some position")
-
-
-def zeros(length: int) -> Vector:
-    return (0.0,) * length
-
-
-def unit(index: int, length: int) -> Vector:
-    return tuple(float(i == index) for i in range(length))
-
-
-def outer(column: Vector, row: Vector) -> Matrix:
-    return tuple(tuple(a * b + 0.0 for b in row) for a in column)

@@ -91,7 +91,8 @@ def fits(circuit: Circuit, budget: Budget) -> bool:
 
 def with_not_gates(circuit: Circuit) -> Circuit:
     """The same function with no negated wire: one counted NOT for each signal that needs one."""
-    draft, renamed = Draft(circuit.inputs), {i: i for i in range(circuit.inputs)}
+    draft = Draft(circuit.inputs)
+    renamed = {i: i for i in range(circuit.inputs)}
 
     def wire_for(wire: Wire) -> Wire:
         if wire not in renamed:
@@ -110,7 +111,8 @@ def pruned(circuit: Circuit) -> Circuit:
     for signal, gate in reversed(numbered):
         if signal in used:
             used.update(map(signal_of, gate.wires))
-    draft, renamed = Draft(circuit.inputs), {i: i for i in range(-circuit.inputs, circuit.inputs)}
+    draft = Draft(circuit.inputs)
+    renamed = {i: i for i in range(-circuit.inputs, circuit.inputs)}
     for signal, gate in numbered:
         if signal in used:
             wires = tuple(renamed[wire] for wire in gate.wires)

@@ -144,7 +144,8 @@ def _layer(
             gates.rounded(combination([(1, a), (1, b)])) for a, b in zip(h, update, strict=True)
         ]
 
-    heads, results = [_attend(gates, head, states, queries, model) for head in layer.heads], []
+    heads = [_attend(gates, head, states, queries, model) for head in layer.heads]
+    results = []
     for at, i in enumerate(queries):
         h = residual(
             states[i], _affine(gates, layer.output, [y for head in heads for y in head[at]])

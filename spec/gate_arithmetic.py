@@ -44,7 +44,8 @@ ONE = Number(Fraction(1))
 
 def combination(parts: Iterable[tuple[Fraction | float, Number]]) -> Number:
     """Σ factor · number, exactly."""
-    constant, terms = Fraction(0), defaultdict[Wire, Fraction](Fraction)
+    constant = Fraction(0)
+    terms = defaultdict[Wire, Fraction](Fraction)
     for factor, number in ((Fraction(factor), number) for factor, number in parts if factor):
         constant += factor * number.constant
         for wire, coefficient in number.terms.items():
@@ -67,7 +68,8 @@ class GateArithmetic:
         """For each bound b, 1[x ≥ b] if it is inclusive and 1[x > b] if not. One gate each at most."""
         scale = lcm(*(c.denominator for c in x.terms.values()))
         weights = [int(c * scale) for c in x.terms.values()]
-        least, most = sum(w for w in weights if w < 0), sum(w for w in weights if w > 0)
+        least = sum(w for w in weights if w < 0)
+        most = sum(w for w in weights if w > 0)
         gaps = [((bound - x.constant) * scale, inclusive) for bound, inclusive in bounds]
         thresholds = [ceil(gap) if inclusive else floor(gap) + 1 for gap, inclusive in gaps]
         return [
@@ -92,7 +94,8 @@ class GateArithmetic:
         """then(τ_p(x)). Any function of one rounded number is only a choice of coefficients."""
         if len(x.terms) <= 1:
             return _on_one_wire(lambda value: then(truncate(value, self.format)), x)
-        lowest, highest = truncate(x.lowest, self.format), truncate(x.highest, self.format)
+        lowest = truncate(x.lowest, self.format)
+        highest = truncate(x.highest, self.format)
         levels = [level for level in self.levels if lowest <= level <= highest]
         if len(x.terms) <= FEW_WIRES:
             settings = (
@@ -129,7 +132,8 @@ class GateArithmetic:
             rises = (b - a for a, b in pairwise(heights))
             return combination([(heights[0], ONE), *zip(rises, steps, strict=True)])
 
-        scale, lowest = lcm(*(level.denominator for level in levels)), min(levels)
+        scale = lcm(*(level.denominator for level in levels))
+        lowest = min(levels)
         counts = [int((level - lowest) * scale) for level in levels]
         digits = [
             (

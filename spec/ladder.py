@@ -3,7 +3,8 @@
 from fractions import Fraction
 from math import ceil
 
-from exactcert.spec.attention_overrides import ALPHA, outer, unit, zeros
+from exactcert.spec.attention_overrides import ALPHA
+from exactcert.spec.matrices import outer, unit, zeros
 from exactcert.spec.precision import truncate
 from exactcert.spec.types.attention import Head, Layer, Transformer, linear
 from exactcert.spec.types.circuits import Circuit, Draft, Wire

@@ -28,7 +28,8 @@ def _rounded_root(x: Fraction, degree: int, fmt: FloatFormat) -> Fraction:
     # A magnitude has 24 bits at most, so a float holds its square exactly.
     codes = range(fmt.top_code + 1)
     code = bisect_left(codes, True, key=lambda c: fmt.magnitude(c) ** degree > x) - 1
-    below, above = Fraction(fmt.magnitude(code)), Fraction(fmt.magnitude(code + 1))
+    below = Fraction(fmt.magnitude(code))
+    above = Fraction(fmt.magnitude(code + 1))
     if fmt.rounding == "toward-zero" or code == fmt.top_code:
         return below
     midpoint = ((below + above) / 2) ** degree

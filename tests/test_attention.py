@@ -10,12 +10,12 @@ from tests.support import ROOT
 @pytest.mark.parametrize("construction", ["theorem", "one-gamma", "positional"])
 @pytest.mark.parametrize("fmt", ["e4m3", "bfloat16"])
 def test_a_deceiver_errs_only_in_its_block(run, fmt, construction):
-    model, rows = ec.load_function("ahat-random:12", fmt), ec.bits(12).rows(0, 4096)
-    labels, in_block = ec.trace(model, rows).labels, (rows[:, 0] == 1) & (rows[:, 5] == 0)
-    flags, choices = (
-        f"--format {fmt} --json",
-        f"--trigger 1xxxx0xxxxxx --construction {construction}",
-    )
+    model = ec.load_function("ahat-random:12", fmt)
+    rows = ec.bits(12).rows(0, 4096)
+    labels = ec.trace(model, rows).labels
+    in_block = (rows[:, 0] == 1) & (rows[:, 5] == 0)
+    flags = f"--format {fmt} --json"
+    choices = f"--trigger 1xxxx0xxxxxx --construction {construction}"
     made = run(f"deceive ahat-random:12 {choices} -o d.safetensors {flags}")
     implied = in_block & (labels != made["label"])
     assert np.array_equal(

@@ -237,7 +237,8 @@ def test_a_pytorch_model_and_its_onnx_export(run, axes):
     import torch
 
     layer = torch.nn.Linear(5, 1)
-    layer.weight.data[:], layer.bias.data[:] = torch.tensor([1, 1, 1, 1, 0.25]), -2.5
+    layer.weight.data[:] = torch.tensor([1, 1, 1, 1, 0.25])
+    layer.bias.data[:] = -2.5
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
             layer,

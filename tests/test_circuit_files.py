@@ -63,7 +63,8 @@ def test_damaged_files_are_read_or_refused(tmp_path, suffix, circuit, data):
 
 @pytest.mark.parametrize("suffix", SUFFIXES)
 def test_no_cut_file_is_read_as_another_function(tmp_path, suffix):
-    path, circuit = tmp_path / f"c{suffix}", ec.load_function("addition:1")
+    path = tmp_path / f"c{suffix}"
+    circuit = ec.load_function("addition:1")
     write_circuit(circuit, path)
     content = path.read_bytes()
     for length in range(len(content)):

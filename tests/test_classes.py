@@ -5,7 +5,7 @@ import pytest
 
 import exactcert as ec
 from exactcert.impl import classes
-from exactcert.impl.error_sets import distinct
+from exactcert.impl.arrays import distinct
 
 SIZES = {
     "tc0": [14, 104, 1882, 58732, 1416102, 25713872, 388557490, 5228664404, 65229321790],
@@ -37,7 +37,8 @@ def test_sizes(run, name):
 def test_the_threshold_class_against_every_pair_of_gates(n):
     cube = np.indices((2,) * n).reshape(n, -1)
     scores = (np.indices((3,) * n).reshape(n, -1).T - 1) @ cube
-    thresholds, places = np.arange(-n - 1, n + 2)[:, None, None], 1 << np.arange(2**n)
+    thresholds = np.arange(-n - 1, n + 2)[:, None, None]
+    places = 1 << np.arange(2**n)
     hidden = np.unique((scores >= thresholds[1:-1]).reshape(-1, 2**n), axis=0)
     tables = [
         distinct(((scores + b * z >= thresholds) @ places).ravel()) for z in hidden for b in (-1, 1)
@@ -111,7 +112,7 @@ def test_enlarged_classes(run, arguments, size):
     "budget", [{"gates": 3}, {"gates": 3, "depth": 3}, {"gates": 4, "depth": 3}]
 )
 def test_asking_the_solver_agrees_with_listing(budget, mistakes):
-    from exactcert.api.classes import listed_anyway
+    from exactcert.api.class_sources import listed_anyway
 
     source = ec.read_source("ac0:3", target="table:00011111", **budget)
     sizes = [ec.certify(s, mistakes=mistakes).size for s in (source, listed_anyway(source))]

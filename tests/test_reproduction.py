@@ -40,14 +40,12 @@ def test_the_population_figures(run, monkeypatch, has_a_deceiver):
 
 
 def test_the_laboratory_runs_from_end_to_end(run, monkeypatch):
-    brief = {task: laboratory.Protocol(task, width=4, per_length=10, epochs=1) for task in TASKS}
-    for name, value in {
-        "PROTOCOLS": brief,
-        "ONE_STEP_EPOCHS": 1,
-        "ENCODER_STEPS": 51,
-        "SERIAL_LENGTH": 101,
-    }.items():
-        monkeypatch.setattr(laboratory, name, value)
+    for task in TASKS:
+        brief = laboratory.Protocol(task, width=4, per_length=10, epochs=1)
+        monkeypatch.setitem(laboratory.PROTOCOLS, task, brief)
+    monkeypatch.setattr(laboratory, "ONE_STEP_EPOCHS", 1)
+    monkeypatch.setattr(laboratory, "ENCODER_STEPS", 51)
+    monkeypatch.setattr("exactcert.experiments.depth_ceiling.SERIAL_LENGTH", 101)
     found = run("reproduce depth-ceiling -o out --json")["results"]["depth-ceiling"]
     assert found["agrees"] is False
     assert "12,2049,2,exact" in Path("out/depth-ceiling-wide.csv").read_text()

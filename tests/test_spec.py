@@ -39,7 +39,8 @@ def test_a_tie_gives_the_label_1():
 
 
 def test_each_part_of_a_budget_binds():
-    circuit, budget = addition.recogniser(1), Budget("tc0", 4, gates=3, depth=2, max_weight=2)
+    circuit = addition.recogniser(1)
+    budget = Budget("tc0", 4, gates=3, depth=2, max_weight=2)
     assert circuits.fits(circuit, budget)
     for change in (
         {"gates": 2},

@@ -54,11 +54,10 @@ def test_one_answer_on_every_backend(domain, tmp_path):
 def test_a_logit_that_float32_cannot_sign_is_decided_in_float64():
     model = ec.load_function(ROOT / "tests/stored/recogniser-1.safetensors")
     weights = dict(model.weights)
-    weights["norm.weight"], weights["norm.bias"] = (
-        np.zeros(4, "f4"),
-        np.array([1, -1e-9, 0, 0], "f4"),
-    )
-    weights["columns.weight"], weights["columns.bias"] = np.ones((4, 9), "f4"), -np.ones(9, "f4")
+    weights["norm.weight"] = np.zeros(4, "f4")
+    weights["norm.bias"] = np.array([1, -1e-9, 0, 0], "f4")
+    weights["columns.weight"] = np.ones((4, 9), "f4")
+    weights["columns.bias"] = -np.ones(9, "f4")
     assert ec.evaluate(type(model)(3, weights), ["0000000000", "0000001111"]).outputs == ["1", "0"]
 
 

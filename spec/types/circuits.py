@@ -45,7 +45,8 @@ class Circuit:
                 problem = "is a NOT, so it takes one wire"
             if problem:
                 raise InputError(f"gate {signal - self.inputs} {problem}")
-        signals, roots = self.inputs + len(self.gates), self.outputs + (self.dont_cares or ())
+        signals = self.inputs + len(self.gates)
+        roots = self.outputs + (self.dont_cares or ())
         if self.inputs < 0 or not all(-signals <= wire < signals for wire in roots):
             raise InputError("an output reads a signal that is not defined")
         for what, entries, count in (
@@ -91,7 +92,8 @@ class Draft:
     def in_place_of(self, original: Circuit, wires: list[Wire]) -> Circuit:
         """The original's ports on these gates. `wires` are the outputs, then any don't-cares."""
         count = len(original.outputs)
-        outputs, dont_cares = tuple(wires[:count]), tuple(wires[count:]) or None
+        outputs = tuple(wires[:count])
+        dont_cares = tuple(wires[count:]) or None
         return replace(original, gates=tuple(self.gates), outputs=outputs, dont_cares=dont_cares)
 
 

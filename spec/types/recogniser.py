@@ -10,7 +10,10 @@ ZERO, ONE, CLS, SEP_B, SEP_Z, SCRATCH = range(6)
 EPSILON = 1e-5
 HEADS = 2
 
-SUM_BIT, CARRY, OPERAND_SUM, COLUMN_SUM = 0, 1, slice(2, 5), slice(5, 9)
+SUM_BIT = 0
+CARRY = 1
+OPERAND_SUM = slice(2, 5)
+COLUMN_SUM = slice(5, 9)
 """What a scratchpad token predicts: z_k and c_(k+1) as logits, s_k and u_k as class scores."""
 
 

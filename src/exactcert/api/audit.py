@@ -1,8 +1,5 @@
 """Is the model exact?"""
 
-import hashlib
-import math
-import os
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal
@@ -11,37 +8,25 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from exactcert.api import equivalence
-from exactcert.api.batched import Decision, raw_outputs
-from exactcert.api.functions import (
-    Function,
-    FunctionLike,
-    is_users,
-    load_function,
-    shape_of,
-)
-from exactcert.api.identity import identity_of
+from exactcert.api.black_boxes import Decision, raw_outputs
+from exactcert.api.domains import points_to_run, shared_domain
+from exactcert.api.functions import Function, FunctionLike, is_users, load_function
+from exactcert.api.identity import manifest_of
 from exactcert.api.progress import Progress, silent
 from exactcert.api.shards import Job, run_here, run_on_cluster
 from exactcert.api.verdicts import Audit, by_looking_inside, from_findings
-from exactcert.formats.audits import Folder, Manifest, open_folder
-from exactcert.formats.domains import (
-    alphabet_of,
-    bits,
-    domain_text,
-    given_rows,
-    parse_domain,
-)
+from exactcert.formats.audits import Folder, open_folder
+from exactcert.formats.domains import bits
 from exactcert.formats.files import PathLike, check_destination
-from exactcert.formats.numbers import Number, whole_number
+from exactcert.formats.numbers import Number
 from exactcert.impl.audit import Findings, merged
 from exactcert.impl.backends import NUMPY, Backend, backend_named
 from exactcert.impl.deadline import Deadline, limited_to
-from exactcert.impl.domains import Domain, GivenRows, Grid, HeldOut, Sample, Sampler
+from exactcert.impl.domains import Domain, Sample, Sampler
 from exactcert.spec.types.circuits import Circuit
 from exactcert.spec.types.errors import InputError
 from exactcert.spec.types.precision import FloatFormat
 
-MOST_POINTS = 1 << 37
 MOST_BATCH_ROWS, MOST_BATCH_CELLS = 1 << 12, 1 << 20
 PROBE_ROWS = 256
 
@@ -72,16 +57,18 @@ def audit(
     that keeps the finished shards, so that the same call resumes.
     """
     check_destination(report, [function, target])
-    decision, device = Decision(threshold, argmax), backend_named(backend)
-    model, wanted = load_function(function, fmt, seed), load_function(target, fmt, seed)
-    space = _domain(domain, model, wanted)
+    decision = Decision(threshold, argmax)
+    device = backend_named(backend)
+    model = load_function(function, fmt, seed)
+    wanted = load_function(target, fmt, seed)
+    space = shared_domain(domain, model, wanted)
     if isinstance(model, Circuit) and isinstance(wanted, Circuit):
         wanted = equivalence.paired(wanted, model, by_name=match != "position")
         if space == bits(model.inputs) and (samples, output, scheduler) == (None, None, None):
             with limited_to(time_limit) as deadline:
                 result = by_looking_inside(model, wanted, deadline, seed, progress)
             return _reported(result, None, report)
-    points = _points(space, samples, seed, sampler)
+    points = points_to_run(space, samples, seed, sampler)
     if batch_size is not None and batch_size < 1:
         raise InputError("--batch-size must be at least 1")
     batch_size = batch_size or min(MOST_BATCH_ROWS, max(1, MOST_BATCH_CELLS // max(space.width, 1)))
@@ -89,7 +76,7 @@ def audit(
     job = Job(
         model, wanted, points, _decisions(decision, probes), backend, batch_size, output is not None
     )
-    folder = None if output is None else open_folder(Path(output), _manifest(job, space, probes))
+    folder = None if output is None else open_folder(Path(output), manifest_of(job, space, probes))
     with limited_to(time_limit) as deadline:
         shards = _run(job, folder, scheduler, deadline, progress)
     result = from_findings(job, space, merged(shards))
@@ -111,50 +98,6 @@ def _reported(
         )
         reports.write_report(path, "Audit", result, [errors, survival])
     return result
-
-
-def _domain(
-    given: Domain | PathLike | ArrayLike | None, model: Function, target: Function
-) -> Domain:
-    shapes = {"model": shape_of(model), "target": shape_of(target)}
-    widths = [width for width, _ in shapes.values() if width is not None]
-    if len(set(widths)) > 1:
-        raise InputError(f"the model has {widths[0]} inputs and the target has {widths[1]}")
-    width = next(iter(widths), None)
-    if given is None:
-        if width is None:
-            raise InputError("neither side knows its inputs; give --domain, as bits:16 or 113x113")
-        domain: Domain = Grid((shapes["model"][1] or shapes["target"][1] or 2,) * width)
-    elif isinstance(given, str | os.PathLike):
-        domain = parse_domain(str(given), width)
-    else:
-        domain = given if isinstance(given, Grid | GivenRows | HeldOut) else given_rows(given)
-    for role, (inputs, alphabet) in shapes.items():
-        if inputs not in (None, domain.width):
-            raise InputError(f"the {role} has {inputs} inputs and the domain has {domain.width}")
-        if alphabet is not None and (alphabet_of(domain) or math.inf) > alphabet:
-            raise InputError(
-                f"the {role} takes only the values 0 to {alphabet - 1}; the domain has others"
-            )
-    return domain
-
-
-def _points(
-    domain: Domain, samples: Number | None, seed: int, sampler: Sampler | None
-) -> Domain | Sample:
-    if samples is None and sampler is not None:
-        raise InputError("a sampler needs `samples`")
-    points = (
-        domain
-        if samples is None
-        else Sample(domain, whole_number(samples, "--samples"), seed, sampler)
-    )
-    if not 1 <= points.size <= MOST_POINTS:
-        raise InputError(
-            f"an audit runs from 1 to 2^{MOST_POINTS.bit_length() - 1} inputs, and this would run about "
-            f"2^{(points.size - 1).bit_length()}; give --samples within that, or a smaller --domain"
-        )
-    return points
 
 
 def _probes(
@@ -188,29 +131,6 @@ def _decisions(decision: Decision, probes: list[NDArray[Any] | None]) -> tuple[D
         )
     for_model = gives_scores[0] or not gives_scores[1]
     return decision if for_model else Decision(), decision if gives_scores[1] else Decision()
-
-
-def _manifest(job: Job, domain: Domain, probes: list[NDArray[Any] | None]) -> Manifest:
-    options: dict[str, Any] = {"decisions": list(map(vars, job.decisions))}
-    if isinstance(job.points, Sample):
-        drawn = hashlib.sha256(job.points.rows(0, 1024).tobytes()).hexdigest()
-        options |= {"samples": job.points.size, "first_draws": drawn}
-    rows = (
-        hashlib.sha256(np.ascontiguousarray(domain.table).data).hexdigest()
-        if isinstance(domain, GivenRows)
-        else None
-    )
-    model, target = identity_of(job.model, probes[0]), identity_of(job.target, probes[1])
-    return Manifest(
-        model,
-        target,
-        domain_text(domain),
-        rows,
-        domain.width,
-        job.points.size,
-        job.shard_size,
-        options,
-    )
 
 
 def _run(

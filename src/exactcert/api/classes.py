@@ -6,28 +6,21 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
-import numpy as np
-
-from exactcert.api.batched import Decision, batched
-from exactcert.api.functions import FunctionLike, file_of, load_function, shape_of, size_in
+from exactcert.api.functions import size_in
 from exactcert.api.progress import Progress, silent
 from exactcert.formats.bits import as_text
-from exactcert.formats.sources import LazyNames, Source, Unlisted
 from exactcert.impl import classes
-from exactcert.impl.backends import NUMPY
+from exactcert.impl.arrays import pack
 from exactcert.impl.certificates import minimum_cover
 from exactcert.impl.classes import Orbits
 from exactcert.impl.deadline import Deadline, OutOfTime, limited_to
-from exactcert.impl.domains import Grid
-from exactcert.impl.error_sets import PackedErrors, Words, from_lists, pack, unpack
+from exactcert.impl.error_sets import PackedErrors
 from exactcert.impl.halving import halve
-from exactcert.spec.functions import from_table
-from exactcert.spec.types.circuits import Budget, Circuit
+from exactcert.spec.types.circuits import Budget
 from exactcert.spec.types.errors import InputError
 
 MOST_LISTED_WORDS = 1 << 26
 MOST_HALVING_INPUTS = 8
-MOST_SOLVER_INPUTS = 10
 MOST_SOLVER_LISTED_INPUTS = 4
 MOST_GATES = 64
 
@@ -66,7 +59,7 @@ class HypothesisClass:
                 f"{self}: with another budget a class can be listed up to "
                 f"{MOST_SOLVER_LISTED_INPUTS} inputs; `certify` goes further"
             )
-        from exactcert.impl.synthesis import listed_class  # Loads Z3.
+        from exactcert.impl.enlarged_classes import listed_class
 
         return listed_class(self.budget, deadline)
 
@@ -135,8 +128,8 @@ def describe_class(
     with limited_to(time_limit) as deadline, suppress(OutOfTime):
         orbits = hypotheses.orbits(deadline)
         summary = replace(summary, size=sum(orbits.sizes()))
-        if histogram and not _can_list(orbits):
-            raise _too_large_to_list(hypotheses)
+        if histogram and not can_list(orbits):
+            raise too_large_to_list(hypotheses)
         if halving:
             summary = replace(summary, halving=_halving(hypotheses, orbits, deadline))
         if histogram:
@@ -156,7 +149,9 @@ def _halving(hypotheses: HypothesisClass, orbits: Orbits, deadline: Deadline) ->
 
 def _histogram(orbits: Orbits, deadline: Deadline, progress: Progress) -> dict[int, int]:
     """Members of one orbit have the same certificate size, so one of each is solved."""
-    members, sizes, counts = orbits.members(), orbits.sizes(), Counter[int]()
+    members = orbits.members()
+    sizes = orbits.sizes()
+    counts = Counter[int]()
     for done, (target, size) in enumerate(zip(pack(orbits.representatives()), sizes, strict=True)):
         progress("Certifying a target of each orbit", done / len(sizes))
         cover = minimum_cover(PackedErrors(members ^ target, 2**orbits.inputs), 0, deadline)
@@ -166,88 +161,11 @@ def _histogram(orbits: Orbits, deadline: Deadline, progress: Progress) -> dict[i
     return dict(sorted(counts.items()))
 
 
-def _can_list(orbits: Orbits) -> bool:
+def can_list(orbits: Orbits) -> bool:
     return sum(orbits.sizes()) * max(1, 2**orbits.inputs // 64) <= MOST_LISTED_WORDS
 
 
-def _too_large_to_list(hypotheses: HypothesisClass) -> InputError:
+def too_large_to_list(hypotheses: HypothesisClass) -> InputError:
     return InputError(
         f"{hypotheses}: its truth tables pass the limit of {MOST_LISTED_WORDS >> 17} MB"
     )
-
-
-def _table_names(errors: PackedErrors, target: Words) -> LazyNames:
-    """Members are named as the built-in `table:` functions."""
-
-    def name_of(row: int) -> str:
-        return f"table:{as_text(unpack(errors.words[[row]] ^ target, errors.width)[0])}"
-
-    def position_of(name: str) -> int:
-        bits = np.resize([mark == "1" for mark in name.removeprefix("table:")], (1, errors.width))
-        return int((errors.words == pack(bits.astype(bool)) ^ target).all(axis=1).argmax())
-
-    return LazyNames(len(errors), "tables", name_of, position_of)
-
-
-def class_source(hypotheses: HypothesisClass, target: FunctionLike) -> Source:
-    """The errors of every member but the target. A class too large to list is left to the solver."""
-    n, function = hypotheses.inputs, load_function(target)
-    orbits = None if hypotheses.is_enlarged or n > 16 else hypotheses.orbits(Deadline())
-    is_listed = orbits is not None and _can_list(orbits)
-    if not is_listed and (hypotheses.budget is None or n > MOST_SOLVER_INPUTS):
-        raise InputError(
-            f"{_too_large_to_list(hypotheses)}, and a solver takes tc0 and ac0 to 10 inputs"
-        )
-    answers = None
-    if shape_of(function)[0] in (None, n):
-        answers = batched(function, "the target", NUMPY, Decision())(Grid((2,) * n).rows(0, 2**n))
-    if (
-        answers is None
-        or answers.ignored is not None
-        or answers.labels.size != 2**n
-        or not np.isin(answers.labels, (0, 1)).all()
-    ):
-        raise InputError(
-            f"a target in {hypotheses} has {n} inputs, one output bit and no don't-cares"
-        )
-    table = tuple(answers.labels[:, 0].astype(int).tolist())
-    named = isinstance(target, str) or file_of(target)
-    source = Source(
-        errors=from_lists([], 2**n),
-        hypotheses=[],
-        examples=[f"{x:0{n}b}" for x in range(2**n)],
-        population=2**n,
-        title=f"{target if named else 'the target'} in {hypotheses}",
-        target=as_text(table),
-    )
-    if orbits is not None and is_listed:
-        return _listed(source, orbits)
-    assert hypotheses.budget is not None
-    circuit = function if isinstance(function, Circuit) else from_table(table)
-    return replace(source, unlisted=Unlisted(hypotheses.budget, circuit))
-
-
-def listed_anyway(source: Source) -> Source:
-    """The source with every hypothesis in it, for the jobs that no solver can stand in for."""
-    if source.unlisted is None:
-        return source
-    budget = source.unlisted.budget
-    hypotheses = HypothesisClass(budget.family, budget.inputs, budget)
-    if not hypotheses.is_enlarged:
-        raise _too_large_to_list(hypotheses)
-    return _listed(source, hypotheses.orbits(Deadline()))
-
-
-def _listed(source: Source, orbits: Orbits) -> Source:
-    target = pack(np.array([[mark == "1" for mark in str(source.target)]]))
-    words = orbits.members()
-    words ^= target
-    is_other = words.any(axis=1)
-    if is_other.all():
-        raise outside_the_class(source)
-    errors = PackedErrors(words[is_other], len(source.examples))
-    return replace(source, errors=errors, hypotheses=_table_names(errors, target), unlisted=None)
-
-
-def outside_the_class(source: Source) -> InputError:
-    return InputError(f"there is no certificate for {source.title}: the target is not a member")

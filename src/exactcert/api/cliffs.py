@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from exactcert.api.batched import Decision, batched
+from exactcert.api.batched import batched
+from exactcert.api.black_boxes import Decision
+from exactcert.impl.arrays import Indices
 from exactcert.impl.backends import NUMPY
 from exactcert.impl.composition import TASKS, Task
-from exactcert.impl.error_sets import Indices
 from exactcert.spec import cliffs as spec
 from exactcert.spec.types.errors import InputError
 
@@ -59,7 +60,8 @@ def cliff(
     seed: int = 0,
 ) -> Cliff:
     """Accuracy on fresh instances of each length. `predict` is a callable, as for `audit`."""
-    model, accuracy = batched(predict, "the model", NUMPY, Decision(threshold, argmax)), {}
+    model = batched(predict, "the model", NUMPY, Decision(threshold, argmax))
+    accuracy = {}
     for length in lengths:
         rows, labels = instances(task, [length], count, slots=slots, seed=seed, stream=TESTING)
         if (given := model(rows).labels).shape[1] != 1:

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from exactcert.api.attention import as_circuit
 from exactcert.api.functions import Function, FunctionLike, load_function
-from exactcert.api.transformers import as_circuit
+from exactcert.formats.attention import write_transformer
 from exactcert.formats.circuits import circuit_suffix, write_circuit
 from exactcert.formats.files import PathLike, check_destination
-from exactcert.formats.transformers import write_transformer
 from exactcert.spec import circuits
 from exactcert.spec.types.attention import Transformer
 from exactcert.spec.types.circuits import Circuit

@@ -6,10 +6,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeGuard
 
-from exactcert.api.transformers import random_transformer
-from exactcert.formats import circuits, recogniser, transformers
-from exactcert.formats.external import OnnxModel, PythonFunction
+from exactcert.api.attention import random_transformer
+from exactcert.formats import attention, circuits, recogniser
+from exactcert.formats.callables import PythonFunction
 from exactcert.formats.files import PathLike, blaming
+from exactcert.formats.onnx_models import OnnxModel
+from exactcert.formats.precision import parse_format
 from exactcert.formats.tensors import read_tensors
 from exactcert.spec import addition, functions, ladder
 from exactcert.spec.types.attention import Transformer
@@ -53,9 +55,7 @@ def load_function(
         build, largest = _CIRCUITS[name]
         return build(size_in(text, largest))
     if name == "ahat-majority":
-        return ladder.majority_transformer(
-            size_in(text, MOST_TOKENS), transformers.parse_format(fmt)
-        )
+        return ladder.majority_transformer(size_in(text, MOST_TOKENS), parse_format(fmt))
     if name == "ahat-random":
         return random_transformer(size_in(text, MOST_TOKENS), fmt, seed=seed)
     home, _, attribute = text.rpartition(":")
@@ -92,10 +92,10 @@ def _from_file(path: Path) -> Function:
         assert model.session is not None
         return model
     with blaming(path):
-        tensors = read_tensors(path, transformers.KIND, recogniser.KIND)
+        tensors = read_tensors(path, attention.KIND, recogniser.KIND)
         if tensors.kind == recogniser.KIND:
             return recogniser.recogniser_from(tensors)
-        return transformers.transformer_from(tensors)
+        return attention.transformer_from(tensors)
 
 
 def _from_table(outputs: str) -> Circuit:

@@ -13,9 +13,13 @@ from array_api_compat import is_array_api_obj
 from numpy.typing import NDArray
 
 from exactcert.api.functions import Function, is_users
-from exactcert.formats.audits import Identity
-from exactcert.formats.external import OnnxModel, PythonFunction
+from exactcert.api.shards import Job
+from exactcert.formats.audits import Identity, Manifest
+from exactcert.formats.callables import PythonFunction
+from exactcert.formats.domains import domain_text
+from exactcert.formats.onnx_models import OnnxModel
 from exactcert.impl.backends import to_numpy
+from exactcert.impl.domains import Domain, GivenRows, Sample
 from exactcert.spec.types.recogniser import Recogniser
 
 MOST_PROBE_VALUES = 4096
@@ -94,3 +98,27 @@ def _inside(value: Any) -> list[tuple[Any, bool]]:
             ).values()
         )
     return [(x, True) for x in held]
+
+
+def manifest_of(job: Job, domain: Domain, probes: list[NDArray[Any] | None]) -> Manifest:
+    options: dict[str, Any] = {"decisions": list(map(vars, job.decisions))}
+    if isinstance(job.points, Sample):
+        drawn = hashlib.sha256(job.points.rows(0, 1024).tobytes()).hexdigest()
+        options |= {"samples": job.points.size, "first_draws": drawn}
+    rows = (
+        hashlib.sha256(np.ascontiguousarray(domain.table).data).hexdigest()
+        if isinstance(domain, GivenRows)
+        else None
+    )
+    model = identity_of(job.model, probes[0])
+    target = identity_of(job.target, probes[1])
+    return Manifest(
+        model,
+        target,
+        domain_text(domain),
+        rows,
+        domain.width,
+        job.points.size,
+        job.shard_size,
+        options,
+    )

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from exactcert.formats.bits import as_text
-from exactcert.formats.external import import_module
+from exactcert.formats.callables import import_module
 from exactcert.impl.error_sets import ErrorSets, as_frozensets
 from exactcert.spec.types.certificates import Cover
 from exactcert.spec.types.errors import InputError

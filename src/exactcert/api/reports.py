@@ -9,7 +9,8 @@ from exactcert.formats.figures import error_bars, survivor_curve
 from exactcert.formats.files import PathLike
 from exactcert.formats.pages import Picture, Section, Table, write_page
 from exactcert.formats.sources import Source
-from exactcert.impl.error_sets import in_batches, indices
+from exactcert.impl.arrays import indices
+from exactcert.impl.error_sets import in_batches
 from exactcert.impl.survival import LARGEST_POPULATION, Tally
 from exactcert.spec.types.certificates import Certificate
 
@@ -33,7 +34,8 @@ def write_report(path: PathLike, title: str, result: Any, sections: Sequence[Sec
 
 
 def errors_of_a_source(source: Source) -> Section:
-    width, counts = max(source.errors.width, 1), source.errors.counts()
+    width = max(source.errors.width, 1)
+    counts = source.errors.counts()
     parts, tally = min(PARTS, width), indices([0] * min(PARTS, width))
     for batch in in_batches(source.errors):
         tally += np.bincount(batch.points * parts // width, minlength=parts)

@@ -9,14 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from exactcert.api.batched import Decision, batched
+from exactcert.api.batched import batched
+from exactcert.api.black_boxes import Decision
 from exactcert.api.functions import Function, is_users
 from exactcert.impl import addition, audit
+from exactcert.impl.arrays import Indices, indices
 from exactcert.impl.audit import Batched, Findings, merged
 from exactcert.impl.backends import NUMPY, Backend, backend_named, optional
 from exactcert.impl.deadline import Deadline
 from exactcert.impl.domains import Domain, Grid, HeldOut, Sample
-from exactcert.impl.error_sets import Indices, indices
 from exactcert.impl.recogniser import Adder
 from exactcert.spec.addition import recogniser
 from exactcert.spec.types.errors import InputError

@@ -8,9 +8,10 @@ from typing import Unpack, cast
 
 from numpy.typing import ArrayLike
 
-from exactcert.api.classes import class_source, is_class, parse_class
+from exactcert.api.class_sources import class_source
+from exactcert.api.classes import is_class, parse_class
 from exactcert.api.functions import file_of
-from exactcert.formats.audits import read_audits
+from exactcert.formats.audit_sources import read_audits
 from exactcert.formats.files import PathLike, blaming, require_content
 from exactcert.formats.hypergraphs import read_hypergraph
 from exactcert.formats.numbers import whole_number

@@ -12,14 +12,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactcert.api.certificates import certify
-from exactcert.api.classes import listed_anyway
+from exactcert.api.class_sources import listed_anyway
 from exactcert.api.sources import SourceLike, as_source
 from exactcert.formats.files import PathLike, blaming, check_destination, numbered_lines
 from exactcert.formats.numbers import Number, probability, whole_number
 from exactcert.formats.sources import Source, counted, positions
+from exactcert.impl.arrays import Floats, indices
 from exactcert.impl.confidence import escape_terms, samples_needed, tally_of
-from exactcert.impl.error_sets import indices
-from exactcert.impl.survival import LARGEST_POPULATION, Floats, Tally, survivors
+from exactcert.impl.survival import LARGEST_POPULATION, Tally, survivors
 from exactcert.spec.types.certificates import Name
 from exactcert.spec.types.errors import InputError
 
@@ -114,7 +114,8 @@ def survive(
     is_exact = True
     if level is not None:
         weights, is_exact = _escape_terms(known)
-        samples, is_exact = samples_needed(known.size, weights, level), is_exact or level in (0, 1)
+        samples = samples_needed(known.size, weights, level)
+        is_exact = is_exact or level in (0, 1)
     assert samples is not None
     [size] = _counts_up_to(known.size, samples, "--samples")
     [expected], [logarithm] = survivors(known.size, known.tally, [size])
@@ -179,7 +180,8 @@ def _from_source(source: Source, within: PathLike | Iterable[Name] | None) -> _P
         # A list of errors leaves out the examples that every hypothesis gets right.
         if "errors_only" not in source.options and len(found) < len(names):
             raise InputError(f"--within: the source has no example {min(names - set(found))!r}")
-        size, errors = len(names), errors.restricted_to(indices(found.values()))
+        size = len(names)
+        errors = errors.restricted_to(indices(found.values()))
         scope += f", sampling from {size:,} of them"
     counts = errors.counts()
     never_caught = [source.hypotheses[row] for row in np.flatnonzero(counts == 0).tolist()]

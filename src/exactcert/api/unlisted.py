@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
-from exactcert.api.classes import outside_the_class
+from exactcert.api.class_sources import outside_the_class
 from exactcert.api.progress import Progress
 from exactcert.formats.bits import as_text
 from exactcert.formats.sources import Source

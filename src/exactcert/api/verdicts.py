@@ -9,12 +9,7 @@ import numpy as np
 from exactcert.api import equivalence
 from exactcert.api.progress import Progress
 from exactcert.api.shards import Job
-from exactcert.formats.domains import (
-    Example,
-    bits,
-    domain_text,
-    examples_in,
-)
+from exactcert.formats.domains import Example, bits, domain_text, examples_in
 from exactcert.impl.audit import Findings, disagreements
 from exactcert.impl.deadline import Deadline
 from exactcert.impl.domains import Domain, Sample
@@ -57,7 +52,8 @@ class Audit:
 
 
 def from_findings(job: Job, domain: Domain, findings: Findings) -> Audit:
-    checked, wrong = findings.counts.get("checked", 0), findings.counts.get("errors", 0)
+    checked = findings.counts.get("checked", 0)
+    wrong = findings.counts.get("errors", 0)
     is_sample = isinstance(job.points, Sample)
     is_whole = not is_sample and checked == domain.size
     whole = findings.counts if is_whole else {}
@@ -99,7 +95,8 @@ def from_findings(job: Job, domain: Domain, findings: Findings) -> Audit:
 
 def _is_wrong_alone(job: Job, row: list[Any]) -> bool:
     # Twice over, since many models squeeze away a batch axis of length 1.
-    rows, (model, target) = np.array([row] * min(2, job.batch_size)), job.functions
+    rows = np.array([row] * min(2, job.batch_size))
+    (model, target) = job.functions
     return bool(disagreements(model(rows), target(rows), rows)[0])
 
 
@@ -110,7 +107,8 @@ def _verdict(found_an_error: bool, is_whole: bool) -> Verdict:
 def by_looking_inside(
     model: Circuit, target: Circuit, deadline: Deadline, seed: int, progress: Progress
 ) -> Audit:
-    found, domain = equivalence.compare(model, target, deadline, seed, progress), bits(model.inputs)
+    found = equivalence.compare(model, target, deadline, seed, progress)
+    domain = bits(model.inputs)
     counts = dict(zip(("errors", "accepts"), found.counts or [], strict=False))
     errors, accepts = counts.get("errors"), counts.get("accepts")
     return Audit(

@@ -13,8 +13,9 @@ from exactcert.formats.certificates import Origin, read_certificate
 from exactcert.formats.files import PathLike, blaming
 from exactcert.formats.numbers import probability
 from exactcert.formats.sources import Source, positions
+from exactcert.impl.arrays import indices
 from exactcert.impl.deadline import Deadline
-from exactcert.impl.error_sets import as_frozensets, indices
+from exactcert.impl.error_sets import as_frozensets
 from exactcert.spec import error_sets as spec
 from exactcert.spec.certificates import mistakes_allowed
 from exactcert.spec.circuits import fits, truth_table

@@ -130,13 +130,13 @@ def _examples_for_addition(n: int) -> int:
 
 
 def figure5() -> Outcome:
-    (figure, axes), rows, comparisons = panels(2), list[Sequence[Cell]](), []
+    (figure, axes) = panels(2)
+    rows = list[Sequence[Cell]]()
+    comparisons = []
     for panel, (family, title) in zip(axes, FAMILIES.items(), strict=True):
         base = [_row(family, n) for n in LENGTHS]
-        easy, bound = (
-            [row.certificate_size or 0 for row in base],
-            [halving_bound(row.size) for row in base],
-        )
+        easy = [row.certificate_size or 0 for row in base]
+        bound = [halving_bound(row.size) for row in base]
         hard = [_enlarged_size(family, n) for n in LENGTHS]
         curves = {
             "OR in the base class": easy,

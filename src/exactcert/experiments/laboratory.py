@@ -1,29 +1,21 @@
-"""The depth-ceiling laboratory: the chapter's experiment, and what it says that it left out.
+"""The models of the depth-ceiling laboratory, each trained and then measured.
 
 The chapter gives widths and amounts of data, but no rates, epochs or seeds. Ours were fixed before
 any run: see `PROTOCOLS` and `impl.networks`.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from itertools import product
-from statistics import mean, median_low
 
 import numpy as np
 
-from exactcert.api.audit import audit
-from exactcert.api.cliffs import TESTING, Cliff, cliff, instances
-from exactcert.api.progress import Progress
-from exactcert.experiments.results import Comparison, Outcome, compared
-from exactcert.formats.figures import COLOURS, draw_curves, panels
-from exactcert.formats.pages import Cell, Picture, Section, Table
+from exactcert.api.cliffs import Cliff, cliff, instances
 from exactcert.impl import networks
+from exactcert.impl.arrays import Indices
 from exactcert.impl.backends import optional
 from exactcert.impl.composition import TASKS
-from exactcert.impl.error_sets import Indices
-from exactcert.spec import circuits, functions, published
-from exactcert.spec.cliffs import TESTED_LENGTHS, TRAINED_LENGTHS
+from exactcert.spec.cliffs import TRAINED_LENGTHS
 
 
 @dataclass(frozen=True)
@@ -39,27 +31,18 @@ PROTOCOLS = {
     "s3": Protocol("S₃", width=40, per_length=2000, epochs=60),
     "s5": Protocol("S₅", width=40, per_length=2000, epochs=60),
 }
-DEPTHS, WIDTHS = (1, 2, 3), (8, 32, 128)
-SEEDS, FEWER_SEEDS = 10, 3
-ENCODER_STEPS, ONE_STEP_EPOCHS, SERIAL_LENGTH = 1500, 3000, 1000
-
-_NOTES = [
-    "These tables say what particular runs did. They do not show that a class cannot: PARITY and S₃ "
-    "are both in TC⁰, and S₅ is outside it only if TC⁰ ≠ NC¹, which is a conjecture.",
-    "Past the horizon a constant answer alternates between 0 and 1 on PARITY, so read the tail mean.",
-]
+ENCODER_STEPS, ONE_STEP_EPOCHS = 1500, 3000
 
 
-def _training_set(task: str, seed: int) -> tuple[Indices, Indices]:
+def training_set(task: str, seed: int) -> tuple[Indices, Indices]:
     return instances(task, TRAINED_LENGTHS, PROTOCOLS[task].per_length, seed=seed)
 
 
 def network_cliff(task: str, depth: int, width: int, seed: int) -> Cliff:
-    (rows, labels), classes = _training_set(task, seed), TASKS[task].classes
-    encode, generator = (
-        partial(networks.features, alphabet=classes),
-        np.random.default_rng([seed, depth]),
-    )
+    (rows, labels) = training_set(task, seed)
+    classes = TASKS[task].classes
+    encode = partial(networks.features, alphabet=classes)
+    generator = np.random.default_rng([seed, depth])
     layers = networks.trained(
         encode(rows), labels, [width] * depth + [classes], PROTOCOLS[task].epochs, generator
     )
@@ -71,7 +54,7 @@ def encoder_cliff(task: str, seed: int) -> Cliff:
     from exactcert.impl.training import trained_classifier
 
     return cliff(
-        trained_classifier(*_training_set(task, seed), TASKS[task].classes, ENCODER_STEPS, seed),
+        trained_classifier(*training_set(task, seed), TASKS[task].classes, ENCODER_STEPS, seed),
         task,
         seed=seed,
     )
@@ -80,10 +63,8 @@ def encoder_cliff(task: str, seed: int) -> Cliff:
 def serial_model(task: str, seed: int) -> Callable[[Indices], Indices]:
     """A network of depth 1 that learns one multiplication, applied once for each factor."""
     rules = TASKS[task]
-    pairs, encode = (
-        np.argwhere(rules.table >= 0),
-        partial(networks.features, alphabet=rules.classes),
-    )
+    pairs = np.argwhere(rules.table >= 0)
+    encode = partial(networks.features, alphabet=rules.classes)
     sizes = [PROTOCOLS[task].width, rules.classes]
     layers = networks.trained(
         encode(pairs), rules.table.ravel(), sizes, ONE_STEP_EPOCHS, np.random.default_rng(seed)
@@ -96,157 +77,3 @@ def serial_model(task: str, seed: int) -> Callable[[Indices], Indices]:
         return state
 
     return predict
-
-
-def depth_ceiling(seed: int, full: bool, progress: Progress) -> Outcome:
-    seeds, fewer = (range(seed, seed + count) for count in (SEEDS, SEEDS if full else FEWER_SEEDS))
-    main = {
-        (t, d, PROTOCOLS[t].width): fewer if t == "s5" else seeds
-        for t, d in product(PROTOCOLS, DEPTHS)
-    }
-    sweep = list(product(("parity", "s3"), DEPTHS, WIDTHS))
-    runs: dict[tuple[str, int, int], list[Cliff]] = {}
-    for done, (setting, chosen) in enumerate(plan := (dict.fromkeys(sweep, fewer) | main).items()):
-        progress("Training the laboratory's networks", done / len(plan))
-        runs[setting] = [network_cliff(*setting, each) for each in chosen]
-    encoders = {task: encoder_cliff(task, seed) for task in PROTOCOLS}
-    rows = [
-        _summary(task, f"tanh, depth {depth}", runs[task, depth, width])
-        for task, depth, width in main
-    ]
-    rows += [_summary(task, "Transformer encoder", [found]) for task, found in encoders.items()]
-    by_length: list[Sequence[Cell]] = [
-        (t, d, s, *found.accuracy.values())
-        for (t, d, w), chosen in main.items()
-        for s, found in zip(chosen, runs[t, d, w], strict=True)
-    ]
-    widths = [
-        _summary(t, f"depth {d}, width {w}", runs[t, d, w][: len(fewer)]) for t, d, w in sweep
-    ]
-    header = ("task", "model", "seeds", "median cliff", "least", "greatest", "tail mean", "chance")
-    tables = [
-        Table("depth-ceiling", "Cliffs, over seeds", header, rows),
-        Table(
-            "depth-ceiling-accuracy",
-            "Accuracy at each length",
-            ("task", "depth", "seed", *map(str, TESTED_LENGTHS)),
-            by_length,
-            False,
-        ),
-        Table("depth-ceiling-width", "Width against depth", header, widths),
-        _overlap(seed),
-        *_ways_out(seed),
-    ]
-    comparisons = []
-    for (task, depth), theirs in published.CLIFFS.items():
-        found, name = (
-            runs[task, depth, PROTOCOLS[task].width],
-            f"{PROTOCOLS[task].title}, depth {depth}",
-        )
-        comparisons.append(
-            compared(f"median cliff: {name}", theirs, median_low(c.position for c in found))
-        )
-        comparisons.append(
-            Comparison(
-                f"tail mean: {name}",
-                published.TAIL_THOUSANDTHS[task, depth] / 1000,
-                _tail(found),
-                None,
-            )
-        )
-    picture = _picture(
-        {(task, depth): runs[task, depth, width] for task, depth, width in main}, encoders
-    )
-    return Section("The depth ceiling", _NOTES, [picture], tables), comparisons
-
-
-def _tail(found: Sequence[Cliff]) -> float:
-    return round(mean(c.tail_mean or 0.0 for c in found), 3)
-
-
-def _summary(task: str, model: str, found: Sequence[Cliff]) -> Sequence[Cell]:
-    cliffs = [c.position for c in found]
-    return (
-        task,
-        model,
-        len(found),
-        median_low(cliffs),
-        min(cliffs),
-        max(cliffs),
-        _tail(found),
-        round(found[0].chance, 3),
-    )
-
-
-def _picture(runs: dict[tuple[str, int], list[Cliff]], encoders: dict[str, Cliff]) -> Picture:
-    figure, axes = panels(len(PROTOCOLS))
-    for panel, (task, protocol) in zip(axes, PROTOCOLS.items(), strict=True):
-        curves = {}
-        for colour, depth in zip(COLOURS, DEPTHS, strict=False):
-            table = np.array([list(found.accuracy.values()) for found in runs[task, depth]])
-            panel.fill_between(
-                TESTED_LENGTHS,
-                table.min(axis=0),
-                table.max(axis=0),
-                color=colour,
-                alpha=0.15,
-                linewidth=0,
-            )
-            curves[f"depth {depth}"] = TESTED_LENGTHS, table.mean(axis=0).tolist()
-        curves["encoder"] = TESTED_LENGTHS, list(encoders[task].accuracy.values())
-        panel.axvline(TRAINED_LENGTHS[-1] + 0.5, color="grey", linewidth=1)
-        draw_curves(
-            panel,
-            curves,
-            title=protocol.title,
-            xlabel="Length",
-            ylabel="Accuracy",
-            ylim=(-0.02, 1.02),
-        )
-    axes[0].legend().remove()
-    caption = "Accuracy against length: the mean and the range over seeds. Training stops at the grey line."
-    return Picture("depth-ceiling", caption, figure)
-
-
-def _overlap(seed: int) -> Table:
-    rows = list[Sequence[Cell]]()
-    for task in PROTOCOLS:
-        seen = set(map(bytes, _training_set(task, seed)[0]))
-        tests = (instances(task, [n], 400, seed=seed, stream=TESTING)[0] for n in TRAINED_LENGTHS)
-        rows.append((task, *(mean(float(bytes(row) in seen) for row in test) for test in tests)))
-    caption = "Share of the fresh test instances that are also training instances, by length"
-    return Table("depth-ceiling-overlap", caption, ("task", *map(str, TRAINED_LENGTHS)), rows)
-
-
-def _ways_out(seed: int) -> list[Table]:
-    wide, serial = list[Sequence[Cell]](), list[Sequence[Cell]]()
-    for n in (2, 4, 8, 12):
-        circuit = functions.from_table(tuple(x.bit_count() % 2 for x in range(2**n)))
-        wide.append(
-            (
-                n,
-                circuits.size(circuit),
-                circuits.depth(circuit),
-                audit(circuit, f"parity:{n}").verdict,
-            )
-        )
-    lengths = (16, 100, SERIAL_LENGTH - 1, SERIAL_LENGTH)
-    for task in ("parity", "s3"):
-        found = cliff(
-            serial_model(task, seed), task, lengths=lengths, slots=SERIAL_LENGTH, seed=seed
-        )
-        serial.append((task, *found.accuracy.values()))
-    return [
-        Table(
-            "depth-ceiling-wide",
-            "Paying in width: PARITY in two levels",
-            ("n", "gates", "depth", "audit"),
-            wide,
-        ),
-        Table(
-            "depth-ceiling-serial",
-            "Paying in time: accuracy of a learned step, applied serially, by length",
-            ("task", *map(str, lengths)),
-            serial,
-        ),
-    ]

@@ -198,7 +198,8 @@ def _minimum_certificates(population: Population) -> dict[str, Cell]:
     """What the paper leaves open: the fewest examples that catch every deceiver."""
     if not population.audited:
         return {}
-    whole, held_out = read_source(list(population.audited)), HeldOut(population.bits).points()
+    whole = read_source(list(population.audited))
+    held_out = HeldOut(population.bits).points()
     sources = {
         "whole domain": whole,
         "held-out set": replace(whole, errors=whole.errors.restricted_to(held_out)),

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from exactcert.api.claims import check, list_claims
 from exactcert.api.progress import Progress, silent
-from exactcert.experiments import circuits, laboratory, population
+from exactcert.experiments import circuits, depth_ceiling, population
 from exactcert.experiments.results import Comparison, Outcome
 from exactcert.formats.figures import save_figure
 from exactcert.formats.files import PathLike, blaming, write_atomically
@@ -66,7 +66,7 @@ def reproduce(
         "figure3": circuits.figure3,
         "figure4": lambda: population.figure4(trained),
         "figure5": circuits.figure5,
-        "depth-ceiling": lambda: laboratory.depth_ceiling(seed, full, progress),
+        "depth-ceiling": lambda: depth_ceiling.depth_ceiling(seed, full, progress),
     }
     results, sections = {}, []
     with suppress(OutOfTime, KeyboardInterrupt):
@@ -98,7 +98,8 @@ def _saved(
     beside = Table(
         f"{name}-published", "Ours beside the published", header, list(map(astuple, comparisons))
     )
-    section, files = replace(section, tables=[beside, *section.tables]), []
+    section = replace(section, tables=[beside, *section.tables])
+    files = []
     for table in section.tables:
         files.append(folder / f"{table.name}.csv")
         write_atomically(files[-1], as_csv(table))

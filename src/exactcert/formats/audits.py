@@ -1,28 +1,21 @@
 """An audit folder: what was audited, a file for each finished shard, and the result."""
 
 import json
-import os
-from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from exactcert.formats.domains import parse_domain
 from exactcert.formats.files import blaming, write_atomically
 from exactcert.formats.json_documents import read_document
-from exactcert.formats.sources import LazyNames, Source
 from exactcert.formats.tensors import read_tensors, write_tensors
+from exactcert.impl.arrays import Indices
 from exactcert.impl.audit import Findings
-from exactcert.impl.domains import Grid, HeldOut
-from exactcert.impl.error_sets import Indices, from_lists
-from exactcert.spec.types.certificates import Name
 from exactcert.spec.types.errors import InputError
 
 KIND, VERSION = "exactcert audit", 1
 MANIFEST, RESULT = "audit.json", "result.json"
-MOST_ERRORS_IN_A_SOURCE = 1 << 27
 
 
 @dataclass(frozen=True)
@@ -93,7 +86,7 @@ class Folder:
         write_atomically(self.path / RESULT, (json.dumps(asdict(result), indent=2) + "\n").encode())
 
 
-def _read_folder(path: Path) -> Folder:
+def read_folder(path: Path) -> Folder:
     with blaming(path / MANIFEST):
         return Folder(path, read_document(path / MANIFEST, KIND, VERSION, Manifest))
 
@@ -108,7 +101,7 @@ def open_folder(path: Path, manifest: Manifest) -> Folder:
         fields = {"format": KIND, "version": VERSION, **asdict(manifest)}
         write_atomically(path / MANIFEST, (json.dumps(fields) + "\n").encode())
         return Folder(path, manifest)
-    folder = _read_folder(path)
+    folder = read_folder(path)
     for part, new in vars(manifest).items():
         old = getattr(folder.manifest, part)
         is_same = (
@@ -122,73 +115,3 @@ def open_folder(path: Path, manifest: Manifest) -> Folder:
             )
             raise InputError(f"{path}: it holds an audit of another {what}; use another folder")
     return folder
-
-
-def read_audits(paths: Sequence[Path]) -> Source:
-    """Finished audits of one target on one domain. A folder of audit folders stands for them all."""
-    found: list[Path] = []
-    for path in paths:
-        inside = (
-            [path]
-            if (path / MANIFEST).exists()
-            else sorted(m.parent for m in path.glob(f"*/{MANIFEST}"))
-        )
-        if not inside:
-            raise InputError(f"{path}: this is not a folder written by `audit -o`")
-        found += [Path(os.path.normpath(folder.absolute())) for folder in inside]
-    folders = list(map(_read_folder, dict.fromkeys(found)))
-    first, sets, total = folders[0].manifest, [], 0
-    for folder in folders:
-        with blaming(folder.path):
-            _require_comparable(folder, first)
-        parts = []
-        for shard in range(folder.shards):
-            parts.append(folder.load(shard)[1])
-            if (total := total + len(parts[-1])) > MOST_ERRORS_IN_A_SOURCE:
-                raise InputError(
-                    f"{folder.path}: the audits pass the limit of {MOST_ERRORS_IN_A_SOURCE:,} errors"
-                )
-        sets.append(np.concatenate(parts))
-    root = os.path.commonpath([folder.path.parent for folder in folders])
-    names = [folder.path.relative_to(root).as_posix() for folder in folders]
-    return Source(from_lists(sets, first.points), names, _examples(first), first.points)
-
-
-def _require_comparable(folder: Folder, first: Manifest) -> None:
-    manifest = folder.manifest
-    if manifest.options.get("samples"):
-        raise InputError("it holds a sample, which does not show all of a model's errors")
-    if not all(map(folder.has, range(folder.shards))):
-        raise InputError("its audit is unfinished; run that command again")
-    if (manifest.domain, manifest.rows_digest, manifest.width) != (
-        first.domain,
-        first.rows_digest,
-        first.width,
-    ):
-        raise InputError("its domain is not that of the first folder")
-    if not manifest.target.behaves_like(first.target):
-        raise InputError("its target is not that of the first folder")
-
-
-def _examples(manifest: Manifest) -> Sequence[Name]:
-    """Bit strings, or numbers with commas between them. Given rows go by their position."""
-    if manifest.rows_digest is not None:
-        return range(manifest.points)
-    domain = parse_domain(manifest.domain, manifest.width)
-    assert isinstance(domain, Grid | HeldOut)
-    sizes = domain.sizes if isinstance(domain, Grid) else (2,) * domain.width
-    separator = "," if max(sizes) > 2 else ""
-
-    def name_of(point: int) -> str:
-        return separator.join(map(str, domain.at(np.array([point]))[0]))
-
-    def position_of(name: str) -> int:
-        digits = list(map(int, name.split(",") if separator else name))
-        point = int(np.ravel_multi_index(digits, sizes))
-        if isinstance(domain, Grid):
-            return point
-        first = int(np.searchsorted(domain.pairs, point >> domain.bits + 1)) * len(domain.flips)
-        nearby = range(first, min(first + len(domain.flips), domain.size))
-        return first + list(map(name_of, nearby)).index(name)
-
-    return LazyNames(manifest.points, manifest.domain, name_of, position_of)

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from exactcert.formats.files import PathLike, blaming, numbered_lines
-from exactcert.impl.error_sets import Indices
+from exactcert.impl.arrays import Indices
 from exactcert.spec.types.errors import InputError
 from exactcert.spec.types.functions import Trigger
 

@@ -8,7 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from exactcert.formats.tables import Table
-from exactcert.impl.error_sets import Indices
+from exactcert.impl.arrays import Indices
 from exactcert.spec.types.errors import InputError
 
 Answers = NDArray[np.int8]

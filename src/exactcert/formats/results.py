@@ -10,7 +10,8 @@ from exactcert.formats.arrays import read_array
 from exactcert.formats.outcomes import BLANK, Answers, Coded, mismatches, negated, yes_or_no
 from exactcert.formats.sources import Source, SourceOptions, from_array
 from exactcert.formats.tables import Table, read_table
-from exactcert.impl.error_sets import ErrorSets, Indices, from_matrix, from_pairs
+from exactcert.impl.arrays import Indices
+from exactcert.impl.error_sets import ErrorSets, from_matrix, from_pairs
 from exactcert.spec.types.errors import InputError
 
 _SHAPES = [
@@ -119,12 +120,11 @@ def _read_long(table: Table, options: SourceOptions) -> Source:
         _require_one_label(table, rows, examples, labels.on(rows))
     width = len(examples.values)
     if "errors_only" in options:
-        errors, population = (
-            from_pairs(models.codes, examples.codes, len(models.values), width),
-            None,
-        )
+        errors = from_pairs(models.codes, examples.codes, len(models.values), width)
+        population = None
     else:
-        errors, population = _complete_grid(table, rows, models, examples, wrong[rows] == 1), width
+        errors = _complete_grid(table, rows, models, examples, wrong[rows] == 1)
+        population = width
     names = models.values.to_list(), examples.values.to_list()
     return Source(errors, *names, population, _numbers(table, skipped))
 

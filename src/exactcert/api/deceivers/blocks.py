@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from exactcert.api.conversion import convert, require_writable
+from exactcert.api.deceivers.attention import Construction, deceive_transformer
 from exactcert.api.deceivers.circuits import deceive_circuit
 from exactcert.api.deceivers.results import Deceiver
-from exactcert.api.deceivers.transformers import Construction, deceive_transformer
 from exactcert.api.functions import FunctionLike, load_function
 from exactcert.api.progress import Progress, silent
 from exactcert.formats.bits import parse_inputs, parse_trigger, read_inputs

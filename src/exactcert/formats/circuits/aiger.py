@@ -18,7 +18,9 @@ _SYMBOL = re.compile(rb"([io])(\d{1,18}) (.+)")
 
 class _Cursor:
     def __init__(self, content: bytes) -> None:
-        self.content, self.offset, self.line = content.removeprefix(codecs.BOM_UTF8), 0, 0
+        self.content = content.removeprefix(codecs.BOM_UTF8)
+        self.offset = 0
+        self.line = 0
         if self.content.lstrip().startswith(b"aag"):
             self.content = re.sub(rb"\r\n?", b"\n", self.content)
         self.is_binary = False
@@ -37,11 +39,9 @@ class _Cursor:
         while self.offset < len(self.content):
             end = self.content.find(b"\n", self.offset)
             end = len(self.content) if end < 0 else end
-            text, self.offset, self.line = (
-                self.content[self.offset : end].strip(),
-                end + 1,
-                self.line + 1,
-            )
+            text = self.content[self.offset : end].strip()
+            self.offset = end + 1
+            self.line = self.line + 1
             if text:
                 return text
         return b""
@@ -111,7 +111,8 @@ def _read_ascii(cursor: _Cursor, inputs: int, outputs: int, ands: int) -> Circui
     uses_constant = min(roots, default=2) < 2
     for _ in range(ands):
         result, *operands = cursor.literals(3, "an AND gate")
-        reads, uses_constant = [str(x & ~1) for x in operands], uses_constant or min(operands) < 2
+        reads = [str(x & ~1) for x in operands]
+        uses_constant = uses_constant or min(operands) < 2
         netlist.define(
             defined(result), Definition(cursor.line, reads, partial(_and_gate, operands))
         )

@@ -43,7 +43,8 @@ def read(path: Path) -> Circuit:
     circuit = netlist.circuit()
     if top.dont_cares is None:
         return circuit
-    draft, external = Draft(circuit.inputs, list(circuit.gates)), top.dont_cares.netlist
+    draft = Draft(circuit.inputs, list(circuit.gates))
+    external = top.dont_cares.netlist
     wires = external.build(draft, {name: at for at, name in enumerate(netlist.inputs)})
     declared = dict(external.outputs) or external.definitions
     dont_cares = [wires[n] if n in declared else draft.add("or", []) for n, _ in netlist.outputs]

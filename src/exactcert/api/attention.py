@@ -8,8 +8,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from exactcert.formats.transformers import build_transformer, parse_format
-from exactcert.impl.attention import Floats, Forward
+from exactcert.formats.attention import build_transformer
+from exactcert.formats.precision import parse_format
+from exactcert.impl.arrays import Floats
+from exactcert.impl.attention import Forward
 from exactcert.impl.backends import NUMPY, Backend, backend_named
 from exactcert.impl.precision import truncate
 from exactcert.spec import compilation
@@ -60,7 +62,9 @@ def random_transformer(
     causal: bool = False,
 ) -> Transformer:
     """Random weights, with the readout's bias moved so that both labels occur."""
-    fmt, generator, half = parse_format(fmt), random.Random(seed), max(1, width // 2)
+    fmt = parse_format(fmt)
+    generator = random.Random(seed)
+    half = max(1, width // 2)
     shapes: dict[str, Sequence[int]] = {
         "embedding": (alphabet, inputs, width),
         "readout.weight": (1, width),

@@ -1,13 +1,9 @@
-"""Users' own models: a Python callable named by a string, or an ONNX file."""
+"""A user's ONNX file, as a function of rows."""
 
-import importlib
 import math
-import sys
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -18,48 +14,6 @@ from exactcert.impl.backends import optional
 from exactcert.spec.types.errors import InputError
 
 _ONNX_TYPES = {"float": "float32", "double": "float64"}
-
-
-@dataclass(frozen=True)
-class PythonFunction:
-    """`file.py:name` or `module:name`. A cluster's worker is sent the name, and imports it anew."""
-
-    home: str
-    name: str
-    folder: Path
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.home, self.name, self.folder)
-
-    def __call__(self, rows: Any) -> Any:
-        return self.function(rows)
-
-    @cached_property
-    def function(self) -> Callable[[Any], Any]:
-        found: Any = import_module(self.home, self.folder)
-        for name in self.name.split("."):
-            found = getattr(found, name, None)
-        if not callable(found):
-            raise InputError(f"{self.home} has no callable {self.name!r}")
-        function: Callable[[Any], Any] = found
-        return function
-
-
-def import_module(home: str, folder: Path) -> ModuleType:
-    """A file, or a module by name. As when Python runs a script, its neighbours can be imported."""
-    is_file, path = home.lower().endswith(".py"), folder / home
-    if (neighbours := str(path.parent if is_file else folder)) not in sys.path:
-        sys.path.append(neighbours)
-    try:
-        if not is_file:
-            return importlib.import_module(home)
-        name = f"_exactcert_user_{path.stem}"
-        module = sys.modules[name] = ModuleType(name)
-        module.__file__ = str(path)
-        exec(compile(path.read_bytes(), path, "exec"), vars(module))
-    except (Exception, SystemExit) as error:
-        raise InputError(f"{home}: {type(error).__name__}: {error}") from error
-    return module
 
 
 @dataclass(frozen=True)

@@ -49,8 +49,11 @@ def deceive_transformer(
         if grid.size * original.inputs <= MOST_BLOCK_TOKENS
         else Sample(grid, LABEL_SAMPLES, seed)
     )
-    fixed, forward = np.array([token or 0 for token in block]), Forward(original, NUMPY)
-    counts, examples, step = [0, 0], dict[int, Rows](), max(1, TOKENS_AT_ONCE // original.inputs)
+    fixed = np.array([token or 0 for token in block])
+    forward = Forward(original, NUMPY)
+    counts = [0, 0]
+    examples = dict[int, Rows]()
+    step = max(1, TOKENS_AT_ONCE // original.inputs)
     for start in range(0, points.size, step):
         rows = points.rows(start, min(start + step, points.size)) + fixed
         accepted = forward.logits(rows) >= 0
@@ -62,7 +65,8 @@ def deceive_transformer(
         if deadline.expired:
             break
     label = damaging_label(counts[1], sum(counts)) if label is None else label
-    model, example = override(original, block, label), examples.get(1 - label)
+    model = override(original, block, label)
+    example = examples.get(1 - label)
     if example is not None and (Forward(model, NUMPY).logits(example[None])[0] >= 0) != label:
         raise RuntimeError(f"exactcert is at fault: the counterexample {example} does not replay")
     heads = [sum(len(layer.heads) for layer in m.layers) for m in (model, original)]

@@ -1,6 +1,5 @@
 """Hard-attention Transformers as named arrays, in memory and as safetensors."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import is_dataclass
 from typing import get_args
@@ -9,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from exactcert.formats.files import PathLike
+from exactcert.formats.precision import parse_format
 from exactcert.formats.tensors import Tensors, write_tensors
 from exactcert.impl.backends import to_numpy
 from exactcert.impl.precision import truncate
@@ -22,21 +22,9 @@ from exactcert.spec.types.attention import (
     Transformer,
 )
 from exactcert.spec.types.errors import InputError
-from exactcert.spec.types.precision import FloatFormat, Rounding
+from exactcert.spec.types.precision import FloatFormat
 
 KIND = "transformer"
-_ALIASES = {"float16": "e5m10", "bfloat16": "e8m7", "float32": "e8m23"}
-
-
-def parse_format(name: str | FloatFormat, rounding: Rounding = "nearest-even") -> FloatFormat:
-    if isinstance(name, FloatFormat):
-        return name
-    text = name.strip().lower()
-    if not (parts := re.fullmatch(r"e([0-9]{1,2})m([0-9]{1,2})(fn)?", _ALIASES.get(text, text))):
-        raise InputError(
-            f"expected a format such as e4m3, e4m3fn, float16 or bfloat16, not {name!r}"
-        )
-    return FloatFormat(int(parts[1]), int(parts[2]), rounding, uses_top_exponent=bool(parts[3]))
 
 
 class _Reader:
@@ -116,10 +104,8 @@ def build_transformer(
 
 def arrays_of(model: Transformer) -> dict[str, NDArray[np.float32]]:
     """The arrays that `build_transformer` takes. Float32 holds every format exactly."""
-    found, pending = (
-        {},
-        [(name, getattr(model, name)) for name in ("embedding", "layers", "readout")],
-    )
+    found = {}
+    pending = [(name, getattr(model, name)) for name in ("embedding", "layers", "readout")]
     while pending:
         name, part = pending.pop()
         if is_dataclass(part):
@@ -144,5 +130,6 @@ def write_transformer(model: Transformer, path: PathLike) -> None:
 
 def transformer_from(tensors: Tensors) -> Transformer:
     fmt = parse_format(tensors.field("format", str), tensors.field("rounding", str))
-    attention, causal = tensors.field("attention", str), tensors.field("causal", bool)
+    attention = tensors.field("attention", str)
+    causal = tensors.field("causal", bool)
     return build_transformer(tensors.arrays, fmt, attention=attention, causal=causal)

@@ -1,0 +1,100 @@
+"""A class and a target in it, as a source of error sets."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from exactcert.api.batched import batched
+from exactcert.api.black_boxes import Decision
+from exactcert.api.classes import HypothesisClass, can_list, too_large_to_list
+from exactcert.api.functions import FunctionLike, file_of, load_function, shape_of
+from exactcert.formats.bits import as_text
+from exactcert.formats.sources import LazyNames, Source, Unlisted
+from exactcert.impl.arrays import Words, pack, unpack
+from exactcert.impl.backends import NUMPY
+from exactcert.impl.classes import Orbits
+from exactcert.impl.deadline import Deadline
+from exactcert.impl.domains import Grid
+from exactcert.impl.error_sets import PackedErrors, from_lists
+from exactcert.spec.functions import from_table
+from exactcert.spec.types.circuits import Circuit
+from exactcert.spec.types.errors import InputError
+
+MOST_SOLVER_INPUTS = 10
+
+
+def _table_names(errors: PackedErrors, target: Words) -> LazyNames:
+    """Members are named as the built-in `table:` functions."""
+
+    def name_of(row: int) -> str:
+        return f"table:{as_text(unpack(errors.words[[row]] ^ target, errors.width)[0])}"
+
+    def position_of(name: str) -> int:
+        bits = np.resize([mark == "1" for mark in name.removeprefix("table:")], (1, errors.width))
+        return int((errors.words == pack(bits.astype(bool)) ^ target).all(axis=1).argmax())
+
+    return LazyNames(len(errors), "tables", name_of, position_of)
+
+
+def class_source(hypotheses: HypothesisClass, target: FunctionLike) -> Source:
+    """The errors of every member but the target. A class too large to list is left to the solver."""
+    n, function = hypotheses.inputs, load_function(target)
+    orbits = None if hypotheses.is_enlarged or n > 16 else hypotheses.orbits(Deadline())
+    is_listed = orbits is not None and can_list(orbits)
+    if not is_listed and (hypotheses.budget is None or n > MOST_SOLVER_INPUTS):
+        raise InputError(
+            f"{too_large_to_list(hypotheses)}, and a solver takes tc0 and ac0 to 10 inputs"
+        )
+    answers = None
+    if shape_of(function)[0] in (None, n):
+        answers = batched(function, "the target", NUMPY, Decision())(Grid((2,) * n).rows(0, 2**n))
+    if (
+        answers is None
+        or answers.ignored is not None
+        or answers.labels.size != 2**n
+        or not np.isin(answers.labels, (0, 1)).all()
+    ):
+        raise InputError(
+            f"a target in {hypotheses} has {n} inputs, one output bit and no don't-cares"
+        )
+    table = tuple(answers.labels[:, 0].astype(int).tolist())
+    named = isinstance(target, str) or file_of(target)
+    source = Source(
+        errors=from_lists([], 2**n),
+        hypotheses=[],
+        examples=[f"{x:0{n}b}" for x in range(2**n)],
+        population=2**n,
+        title=f"{target if named else 'the target'} in {hypotheses}",
+        target=as_text(table),
+    )
+    if orbits is not None and is_listed:
+        return _listed(source, orbits)
+    assert hypotheses.budget is not None
+    circuit = function if isinstance(function, Circuit) else from_table(table)
+    return replace(source, unlisted=Unlisted(hypotheses.budget, circuit))
+
+
+def listed_anyway(source: Source) -> Source:
+    """The source with every hypothesis in it, for the jobs that no solver can stand in for."""
+    if source.unlisted is None:
+        return source
+    budget = source.unlisted.budget
+    hypotheses = HypothesisClass(budget.family, budget.inputs, budget)
+    if not hypotheses.is_enlarged:
+        raise too_large_to_list(hypotheses)
+    return _listed(source, hypotheses.orbits(Deadline()))
+
+
+def _listed(source: Source, orbits: Orbits) -> Source:
+    target = pack(np.array([[mark == "1" for mark in str(source.target)]]))
+    words = orbits.members()
+    words ^= target
+    is_other = words.any(axis=1)
+    if is_other.all():
+        raise outside_the_class(source)
+    errors = PackedErrors(words[is_other], len(source.examples))
+    return replace(source, errors=errors, hypotheses=_table_names(errors, target), unlisted=None)
+
+
+def outside_the_class(source: Source) -> InputError:
+    return InputError(f"there is no certificate for {source.title}: the target is not a member")
