@@ -1,11 +1,16 @@
-"""`python -m benchmarks [NAME…]` prints a Markdown table. A missed target is reported, not hidden."""
+"""`python -m benchmarks [NAME…]` prints Markdown tables. A missed target is reported, not hidden."""
 
 import importlib
 import sys
 
-NAMES = ("certificates", "survival", "circuits", "attention", "audit", "commands")
+NAMES = ("certificates", "survival", "circuits", "attention", "audit", "commands", "scaling")
+RATIOS = "| Job | Ours | Fastest peer | Speed-up | Target | |\n|---|---|---|---|---|---|"
 
-print("| Job | Ours | Fastest peer | Speed-up | Target | |\n|---|---|---|---|---|---|")
+printed = None
 for name in sys.argv[1:] or NAMES:
-    for row in importlib.import_module(f"benchmarks.{name}").rows():
+    module = importlib.import_module(f"benchmarks.{name}")
+    if (header := getattr(module, "HEADER", RATIOS)) != printed:
+        print(f"\n{header}")
+        printed = header
+    for row in module.rows():
         print(row, flush=True)

@@ -7,6 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 PUBLIC_DATA = Path(__file__).parents[2] / "shared" / "data"
+_MEASURE = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+status = subprocess.call(sys.argv[1:])
+peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+print(status, time.perf_counter() - start, peak, file=sys.stderr)
+"""
 
 
 @dataclass(frozen=True)
@@ -71,3 +78,13 @@ def command(*words, statuses=(0,)):
     )
     assert done.returncode in statuses, done.stderr
     return done.stdout
+
+
+def measured(words, folder=None):
+    """The seconds, the peak megabytes and the output of a command that ends without an error."""
+    # A child starts with its parent's peak, so a small process stands between.
+    between = [sys.executable, "-S", "-c", _MEASURE, *map(str, words)]
+    done = subprocess.run(between, cwd=folder, capture_output=True, text=True)
+    status, time, kilobytes = done.stderr.splitlines()[-1].split()
+    assert status in ("0", "1") and "Traceback" not in done.stderr, done.stderr
+    return float(time), int(kilobytes) / 1024, done.stdout

@@ -53,7 +53,8 @@ def unpack(words: Words, width: int) -> NDArray[np.bool_]:
 
 
 def count_bits(words: Words) -> Indices:
-    counts: Indices = np.bitwise_count(words).sum(axis=1, dtype=np.int64)
+    # `sum` is several times slower on short rows.
+    counts: Indices = np.einsum("ij->i", np.bitwise_count(words), dtype=np.int64)
     return counts
 
 

@@ -13,13 +13,15 @@ from exactcert.impl.backends import Array, Backend, to_numpy
 from exactcert.impl.precision import truncate
 from exactcert.spec.types.attention import Affine, Head, Layer, Matrix, Transformer
 
-VALUES_AT_ONCE = 1 << 18
+VALUES_AT_ONCE, SCORES_A_VALUE = 1 << 18, 4
+DEVICE_FACTOR = 256
 
 
 class Forward:
     def __init__(self, model: Transformer, backend: Backend) -> None:
         self.model, self.backend, self.xp, self.format = model, backend, backend.xp, model.format
         self._embedding = np.array(model.embedding, dtype=float)
+        self._at_once = VALUES_AT_ONCE * (1 if backend.is_cpu else DEVICE_FACTOR)
         self._arrays: dict[int, Array] = {}
 
     def hidden_states(self, tokens: NDArray[Any]) -> tuple[Floats, Floats]:
@@ -31,7 +33,7 @@ class Forward:
     def logits(self, tokens: NDArray[Any]) -> Floats:
         n, logits = self.model.inputs, np.empty(len(tokens))
         each = n * max(self.model.width, n if len(self.model.layers) > 1 else 1)
-        step = max(1, (VALUES_AT_ONCE if self.backend.is_cpu else 256 * VALUES_AT_ONCE) // each)
+        step = max(1, self._at_once // each)
         with self.backend.full_precision(float64=True):
             for start in range(0, len(tokens), step):
                 *_, states = self._stream(tokens[start : start + step], last_only=True)
@@ -54,7 +56,7 @@ class Forward:
                 parts = [self._parts(head, states) for head in layer.heads]
             else:  # Until positions mix, each has only as many states as there are tokens.
                 parts = [list(map(look_up, self._parts(head, table))) for head in layer.heads]
-            mixed = xp.concat([self._attend(q[:, first:, :], k, v) for q, k, v in parts], axis=-1)
+            mixed = xp.concat([self._attend(q, k, v, first) for q, k, v in parts], axis=-1)
             yield (states := self._finish(layer, states[:, first:, :], mixed))
 
     def _array(self, numbers: Matrix | tuple[float, ...]) -> Array:
@@ -85,13 +87,21 @@ class Forward:
         view = self._view(head.projection, states)
         return [self._map(part, view) for part in (head.query, head.key, head.value)]
 
-    def _attend(self, queries: Array, keys: Array, values: Array) -> Array:
-        """The queries are those of the last positions."""
+    def _attend(self, queries: Array, keys: Array, values: Array, first: int) -> Array:
+        """From the position `first` on, a few queries at a time, since each scores every key."""
+        batch, n, _ = keys.shape
+        step = max(1, SCORES_A_VALUE * self._at_once // (batch * n))
+        blocks = (queries[:, at : min(at + step, n), :] for at in range(first, n, step))
+        parts = [self._mix(block, first + i * step, keys, values) for i, block in enumerate(blocks)]
+        return self.xp.concat(parts, axis=1)
+
+    def _mix(self, queries: Array, first: int, keys: Array, values: Array) -> Array:
         xp = self.xp
         positions = self.backend.array(np.arange(self.model.inputs))
         scores = matmul(queries, xp.matrix_transpose(keys), self.format)
         if self.model.causal:
-            scores = xp.where(positions <= positions[-queries.shape[1] :, None], scores, -math.inf)
+            own = positions[first : first + queries.shape[1], None]
+            scores = xp.where(positions <= own, scores, -math.inf)
         if self.model.attention == "unique":
             chosen = xp.argmax(scores, axis=-1, keepdims=True) == positions
         else:

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
+from exactcert.impl.memory import keep_freed_blocks
 from exactcert.spec.types.errors import InputError
 
 Array = Any
@@ -26,8 +27,7 @@ def optional(module: str, extra: str) -> ModuleType:
         return importlib.import_module(module)
     except ImportError:
         raise InputError(
-            f"this needs {module}, which is not installed; in exactcert's folder, "
-            f"run: pip install '.[{extra}]'"
+            f"this needs {module}, which is not installed; run: pip install 'exactcert[{extra}]'"
         ) from None
 
 
@@ -59,8 +59,7 @@ class Backend:
 
         if not self.is_cpu or len(batches) == 1:
             return list(map(on_a_core, batches))
-        # Once it has freed a block this large, glibc keeps smaller ones instead of mapping each anew.
-        np.empty(30 << 20, dtype=np.uint8)
+        keep_freed_blocks()
         with threadpool_limits(1, user_api="blas"), ThreadPoolExecutor(os.cpu_count()) as pool:
             return list(pool.map(on_a_core, batches))
 

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactcert.impl.arrays import Words, pack, unpack
-from exactcert.impl.logic import FALSE, XOR, Logic
+from exactcert.impl.logic import FALSE, TRUE, XOR, Logic
+from exactcert.impl.memory import collector_paused
 from exactcert.spec.types.circuits import Circuit
 
 ONES = np.uint64(2**64 - 1)
@@ -18,56 +19,35 @@ _WITHIN_A_WORD = [
 ]
 
 
+Step = tuple[np.ufunc, int, int, int]
+"""An operation, its two operands and its result."""
+
+
 class Program:
-    """Straight-line code for some literals. It keeps each node in whichever polarity is cheaper."""
+    """Straight-line code for some literals, over buffers. Buffers 0 and 1 hold the constants."""
 
     def __init__(self, logic: Logic, roots: Sequence[int]) -> None:
         self.inputs, self.roots = logic.inputs, len(roots)
-        steps: list[tuple[np.ufunc, tuple[int, ...], int]] = []
-        held = {FALSE, *logic.input_literals()}
-
-        def hold(literal: int) -> None:
-            if literal not in held:
-                emit(np.invert, (literal ^ 1,), literal)
-
-        def emit(operation: np.ufunc, operands: tuple[int, ...], result: int) -> None:
-            steps.append((operation, operands, result))
-            held.add(result)
-
-        for node in logic.cone(roots):
-            operation, a, b = logic.nodes[node]
-            if operation == XOR:
-                flip_a, flip_b = a not in held, b not in held
-                emit(np.bitwise_xor, (a ^ flip_a, b ^ flip_b), 2 * node ^ flip_a ^ flip_b)
-            elif a ^ 1 in held and b ^ 1 in held and not (a in held and b in held):
-                emit(np.bitwise_or, (a ^ 1, b ^ 1), 2 * node + 1)
-            else:
-                hold(a)
-                hold(b)
-                emit(np.bitwise_and, (a, b), 2 * node)
+        self.steps = _steps_on_literals(logic, roots)
+        self.buffers = fixed = 2 + logic.inputs
+        buffer_of = [FALSE, TRUE] * len(logic.nodes)
+        buffer_of[2 : 2 * fixed - 2 : 2] = range(2, fixed)
+        last_use = [0] * len(buffer_of)
+        for at, (_, a, b, _) in enumerate(self.steps):
+            last_use[a] = last_use[b] = at
         for root in roots:
-            hold(root)
-        self._assign_buffers(steps, roots)
-
-    def _assign_buffers(
-        self, steps: list[tuple[np.ufunc, tuple[int, ...], int]], roots: Sequence[int]
-    ) -> None:
-        last_use = {
-            literal: at for at, (_, operands, _) in enumerate(steps) for literal in operands
-        }
-        last_use.update(dict.fromkeys(roots, len(steps)))
-        slot = {2 * node: node for node in range(self.inputs + 1)}
-        self.buffers = self.inputs + 1
-        self.steps: list[tuple[np.ufunc, list[int]]] = []
+            last_use[root] = len(self.steps)
         free: list[int] = []
-        for at, (operation, operands, result) in enumerate(steps):
-            free += [slot[x] for x in operands if last_use[x] == at and slot[x] > self.inputs]
+        for at, (operation, a, b, result) in enumerate(self.steps):
+            for operand in (a, b):
+                if last_use[operand] == at and buffer_of[operand] >= fixed:
+                    free.append(buffer_of[operand])
             if not free:
                 free.append(self.buffers)
                 self.buffers += 1
-            slot[result] = free.pop()
-            self.steps.append((operation, [slot[literal] for literal in (*operands, result)]))
-        self._results = [slot[root] for root in roots]
+            buffer_of[result] = free.pop()
+            self.steps[at] = operation, buffer_of[a], buffer_of[b], buffer_of[result]
+        self._results = [buffer_of[root] for root in roots]
 
     @property
     def block_words(self) -> int:
@@ -77,13 +57,13 @@ class Program:
     def bind(self, words: int) -> Callable[[Words], Words]:
         """A function from a row of words for each input to one for each root, with its own buffers."""
         memory = np.zeros((self.buffers, words), dtype=np.uint64)
+        memory[TRUE] = ONES
         rows = list(memory)
-        calls = [(operation, [rows[slot] for slot in slots]) for operation, slots in self.steps]
 
         def run(inputs: Words) -> Words:
-            memory[1 : self.inputs + 1] = inputs
-            for operation, operands in calls:
-                operation(*operands)
+            memory[2 : 2 + self.inputs] = inputs
+            for operation, a, b, result in self.steps:
+                operation(rows[a], rows[b], rows[result])
             return memory[self._results]
 
         return run
@@ -99,6 +79,38 @@ class Program:
         return results
 
 
+def _steps_on_literals(logic: Logic, roots: Sequence[int]) -> list[Step]:
+    """Each node is computed in whichever polarity its operands allow, and negated only on demand."""
+    steps: list[Step] = []
+    is_held = [False] * (2 * len(logic.nodes))
+    for literal in (FALSE, TRUE, *logic.input_literals()):
+        is_held[literal] = True
+
+    def emit(operation: np.ufunc, a: int, b: int, result: int) -> None:
+        steps.append((operation, a, b, result))
+        is_held[result] = True
+
+    def hold(literal: int) -> None:
+        if not is_held[literal]:
+            emit(np.bitwise_xor, literal ^ 1, TRUE, literal)
+
+    for node in logic.cone(roots):
+        operation, a, b = logic.nodes[node]
+        if operation == XOR:
+            flip_a, flip_b = not is_held[a], not is_held[b]
+            emit(np.bitwise_xor, a ^ flip_a, b ^ flip_b, 2 * node ^ flip_a ^ flip_b)
+        elif is_held[a ^ 1] and is_held[b ^ 1] and not (is_held[a] and is_held[b]):
+            emit(np.bitwise_or, a ^ 1, b ^ 1, 2 * node + 1)
+        else:
+            hold(a)
+            hold(b)
+            emit(np.bitwise_and, a, b, 2 * node)
+    for root in roots:
+        hold(root)
+    return steps
+
+
+@collector_paused()
 def compiled(circuit: Circuit) -> Program:
     """The program for the circuit's outputs, then for any don't-cares."""
     logic = Logic(circuit.inputs)

@@ -12,13 +12,13 @@ import numpy as np
 
 from exactcert.impl import diagrams
 from exactcert.impl.arrays import Words, count_bits, unpack
+from exactcert.impl.audit import MOST_EXAMPLES
 from exactcert.impl.circuits import Program, counting_inputs
 from exactcert.impl.deadline import Deadline, OutOfTime
 from exactcert.impl.logic import FALSE, Logic
 from exactcert.impl.sat import Search
 from exactcert.spec.types.functions import Bits
 
-MOST_EXAMPLES = 10
 WORD_STEPS_A_SECOND = 4e9
 """A rough rate of simulation, used only to choose a method."""
 

@@ -1,6 +1,7 @@
 """Finite domains whose points are numbered, so that any range of them can be made on demand."""
 
 import math
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from exactcert.impl.arrays import Indices
+from exactcert.impl.arrays import Indices, distinct
 from exactcert.impl.recogniser import bits_of, split_pairs, true_sums
 from exactcert.spec.types.errors import InputError
 
@@ -17,7 +18,7 @@ Rows = NDArray[Any]
 Sampler = Callable[[np.random.Generator, int], ArrayLike]
 
 PERIOD = 1 << 10
-SAMPLE_BLOCK = 1 << 12
+MOST_BATCH_ROWS, MOST_BATCH_CELLS = 1 << 12, 1 << 20
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Grid:
 
     @cached_property
     def size(self) -> int:
-        return math.prod(self.sizes)
+        return math.prod(size**times for size, times in Counter(self.sizes).items())
 
     @property
     def width(self) -> int:
@@ -126,16 +127,28 @@ class Sample:
     seed: int
     sampler: Sampler | None = None
 
+    @property
+    def block_size(self) -> int:
+        return default_batch_size(self.domain.width)
+
     def rows(self, start: int, stop: int) -> Rows:
         # Drawn in fixed blocks, so that the sample does not depend on how it is cut up.
-        blocks = range(start // SAMPLE_BLOCK, -(-stop // SAMPLE_BLOCK))
-        drawn = [self._block(np.random.default_rng([self.seed, block])) for block in blocks]
-        return np.concatenate(drawn)[start % SAMPLE_BLOCK :][: stop - start]
+        blocks = range(start // self.block_size, -(-stop // self.block_size))
+        drawn = list(map(self._block, blocks))
+        return np.concatenate(drawn)[start % self.block_size :][: stop - start]
 
-    def _block(self, generator: np.random.Generator) -> Rows:
-        shape = SAMPLE_BLOCK, self.domain.width
+    def at(self, points: Indices) -> Rows:
+        """The draws at these rising positions."""
+        blocks, places = np.divmod(points, self.block_size)
+        parts = np.split(places, np.flatnonzero(np.diff(blocks)) + 1)
+        drawn = map(self._block, distinct(blocks).tolist() or [0])
+        return np.concatenate([rows[part] for rows, part in zip(drawn, parts, strict=True)])
+
+    def _block(self, block: int) -> Rows:
+        generator = np.random.default_rng([self.seed, block])
+        shape = self.block_size, self.domain.width
         if self.sampler is not None:
-            rows = as_rows(np.asarray(self.sampler(generator, SAMPLE_BLOCK)))
+            rows = as_rows(np.asarray(self.sampler(generator, self.block_size)))
             if rows.shape != shape:
                 raise InputError(f"the sampler gave shape {rows.shape} when asked for {shape}")
             if (
@@ -146,9 +159,13 @@ class Sample:
             return rows
         if isinstance(self.domain, Grid):
             return generator.integers(self.domain.sizes, size=shape)
-        return self.domain.at(generator.integers(self.domain.size, size=SAMPLE_BLOCK))
+        return self.domain.at(generator.integers(self.domain.size, size=self.block_size))
 
 
 def as_rows(array: Rows) -> Rows:
     """Integers are widened, so that a model's own arithmetic does not wrap around."""
     return array.astype(np.int64) if np.can_cast(array.dtype, np.int64) else array
+
+
+def default_batch_size(width: int) -> int:
+    return min(MOST_BATCH_ROWS, max(1, MOST_BATCH_CELLS // max(width, 1)))

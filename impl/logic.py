@@ -123,18 +123,20 @@ class Logic:
             return [values[wire] if wire >= 0 else values[~wire] ^ 1 for wire in wires]
 
         sums = Counter((gate.wires, gate.weights) for gate in circuit.gates if gate.weights)
-        products: dict[Wire, frozenset[int]] = {}
+        products: dict[Wire, list[int]] = {}
         for signal, gate in enumerate(circuit.gates, circuit.inputs):
             literals = read(gate.wires)
-            if gate.kind == "or" and len(literals) > 2:
+            if gate.kind == "and" and len(literals) == 2:  # Most gates of a large circuit.
+                values.append(self.both(*literals))
+            elif gate.kind == "or" and len(literals) > 2:
                 terms = zip(gate.wires, literals, strict=True)
-                values.append(self._factored([products.get(w, frozenset([x])) for w, x in terms]))
+                values.append(self._factored([frozenset(products.get(w, [x])) for w, x in terms]))
             elif sums and sums[gate.wires, gate.weights] > 2:
                 values.append(self.at_least(literals, gate.weights, gate.threshold, in_row=True))
             else:
                 values.append(self._gate(gate, literals))
             if gate.kind == "and" and len(literals) <= MOST_FACTORS:
-                products[signal] = frozenset(literals)
+                products[signal] = literals
         return read(ports(circuit))
 
     def _factored(self, products: list[frozenset[int]]) -> int:

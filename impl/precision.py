@@ -16,10 +16,6 @@ CHUNK = 1 << 15
 
 
 def truncate(values: Array, fmt: FloatFormat) -> Array:
-    """τ_p of each value, in the values' own library and on their device.
-
-    Float64 stays float64, and narrower floats give float32. Infinity saturates, and NaN is refused.
-    """
     is_foreign = is_array_api_obj(values) and not isinstance(values, np.ndarray | np.generic)
     x = _as_floats(values if is_foreign else np.asarray(values))
     if not isinstance(x, np.ndarray):

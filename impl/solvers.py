@@ -118,6 +118,7 @@ class _CoreSearch(RC2):  # type: ignore[misc]
         super().__init__(formula, solver="glucose3")
         if 0 < sum(len(points) == 2 for points in sets) <= MOST_PAIRS_TO_GROUP:
             self.adapt_am1()
+            bounds.improve(lower=self.cost)
 
     def cover(self, propagations: int = -1) -> list[int] | None:
         """A smallest cover, or None if stopped first. Another call carries on from there."""

@@ -73,20 +73,31 @@ class Synthesis:
         self._solver = z3.SimpleSolver()
         self._solver.add(z3.Not(self._is_too_deep()), *(x for g in self._gates for x in g.limits))
         self._outputs = [z3.FreshBool() for _ in range(2**n)]
-        for x, output in enumerate(self._outputs):
-            values: list[Bit] = [x >> place & 1 == 1 for place in reversed(range(n))]
+        self._defined = 0
+
+    def _define_outputs(self, deadline: Deadline) -> None:
+        """With many gates this alone takes minutes, so it too stops at the deadline."""
+        for x in range(self._defined, len(self._outputs)):
+            if deadline.expired:
+                raise OutOfTime
+            places = reversed(range(self.budget.inputs))
+            values: list[Bit] = [x >> place & 1 == 1 for place in places]
             for gate in self._gates:
                 values.append(gate.fires(values))
-            self._solver.add(output == values[-1])
+            self._solver.add(self._outputs[x] == values[-1])
+            self._defined += 1
 
     def _is_too_deep(self) -> Bit:
+        if self.budget.depth >= len(self._gates):
+            return False
         deeper: list[Bit] = [True] * len(self._gates)
-        for _ in range(min(self.budget.depth, len(self._gates))):
+        for _ in range(self.budget.depth):
             earlier = list(enumerate(deeper, self.budget.inputs))
             deeper = [z3.Or([z3.And(g.reads(s), deep) for s, deep in earlier]) for g in self._gates]
         return deeper[-1]
 
     def _find(self, conditions: Iterable[Bit], deadline: Deadline) -> z3.ModelRef | None:
+        self._define_outputs(deadline)
         if deadline.expired:
             raise OutOfTime
         self._solver.set(timeout=int(min(1000 * deadline.seconds_left + 1, 2**32 - 1)))

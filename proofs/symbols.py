@@ -27,7 +27,8 @@ class Path:
 
     def __init__(self, choices: list[bool]) -> None:
         self.solver = z3.Solver()
-        self.solver.set(timeout=TIMEOUT_MILLISECONDS)
+        # Z3 would catch Ctrl-C and answer "unknown", which reads as a failed proof.
+        self.solver.set(timeout=TIMEOUT_MILLISECONDS, ctrl_c=False)
         self.alternatives: list[list[bool]] = []
         self._planned, self._taken = choices, list[bool]()
         self._powers: list[tuple[Any, Any]] = [(z3.IntVal(0), z3.IntVal(1))]
@@ -84,13 +85,9 @@ def term_of(value: Any) -> Any:
         return value.term
     if isinstance(value, float | Fraction):
         return z3.RealVal(str(Fraction(value)))
-    return (
-        z3.BoolVal(value)
-        if isinstance(value, bool)
-        else z3.IntVal(value)
-        if isinstance(value, int)
-        else value
-    )
+    if isinstance(value, bool):
+        return z3.BoolVal(value)
+    return z3.IntVal(value) if isinstance(value, int) else value
 
 
 def _number(value: Any) -> Any:

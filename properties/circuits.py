@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactcert.impl import counting
+from exactcert.impl.audit import MOST_EXAMPLES
 from exactcert.impl.circuits import Program, compiled, truth_tables
 from exactcert.impl.deadline import Deadline
 from exactcert.impl.diagrams import two_level_covers
@@ -83,7 +84,7 @@ def every_method_finds_the_same_inputs(
     drawn = by_diagrams(logic, roots, 1 << 10, Deadline())
     assert drawn is not None
     assert simulated.counts == drawn.counts == [len(accepted)]
-    assert simulated.examples == accepted[: counting.MOST_EXAMPLES]
+    assert simulated.examples == accepted[:MOST_EXAMPLES]
     for found in (drawn, counting.by_sat(Search(logic, roots[0]), 1, Deadline())):
         assert set(found.examples) <= set(accepted)
         assert bool(found.examples) == bool(accepted)

@@ -8,6 +8,7 @@ Scores are not divided by √d; put any such factor in the query map.
 from collections.abc import Sequence
 from fractions import Fraction
 
+from exactcert.spec.matrices import transposed
 from exactcert.spec.precision import truncate, truncated_sqrt
 from exactcert.spec.types.attention import (
     Affine,
@@ -53,20 +54,19 @@ def view(projection: Matrix, h: State, fmt: FloatFormat) -> State:
     return layer_norm(affine(linear(projection), h, fmt), fmt)
 
 
-def attend(head: Head, states: list[State], queries: range, model: Transformer) -> list[State]:
-    """For each query position, the mean of the values at the positions of highest score."""
+def attend(head: Head, states: list[State], model: Transformer) -> list[State]:
+    """For each position, the mean of the values at the positions of highest score."""
     fmt, results = model.format, []
     views = [view(head.projection, h, fmt) for h in states]
     keys, values = ([affine(part, v, fmt) for v in views] for part in (head.key, head.value))
-    for i in queries:
-        query = affine(head.query, views[i], fmt)
-        scores = [
-            truncate(dot(query, key), fmt) for key in (keys[: i + 1] if model.causal else keys)
-        ]
+    for i, own in enumerate(views):
+        query = affine(head.query, own, fmt)
+        visible = keys[: i + 1] if model.causal else keys
+        scores = [truncate(dot(query, key), fmt) for key in visible]
         highest = max(scores)
         chosen = [values[j] for j, score in enumerate(scores) if score == highest]
         chosen = chosen[:1] if model.attention == "unique" else chosen
-        results.append([mean(column, fmt) for column in zip(*chosen, strict=True)])
+        results.append([mean(column, fmt) for column in transposed(chosen)])
     return results
 
 
@@ -81,12 +81,9 @@ def residual(h: State, update: State, fmt: FloatFormat) -> State:
 
 def apply_layer(layer: Layer, states: list[State], model: Transformer) -> list[State]:
     fmt = model.format
-    heads = [attend(head, states, range(len(states)), model) for head in layer.heads]
-    updates = [
-        affine(layer.output, [y for head in heads for y in head[i]], fmt)
-        for i in range(len(states))
-    ]
-    states = [residual(h, update, fmt) for h, update in zip(states, updates, strict=True)]
+    heads = [attend(head, states, model) for head in layer.heads]
+    mixed = [[y for head in heads for y in head[i]] for i in range(len(states))]
+    states = [residual(h, affine(layer.output, mixed[i], fmt), fmt) for i, h in enumerate(states)]
     if layer.feedforward is None:
         return states
     return [residual(h, feedforward(layer.feedforward, h, fmt), fmt) for h in states]

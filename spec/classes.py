@@ -4,10 +4,11 @@ A member is its column of outputs, by rising input. Two circuits with one column
 """
 
 from collections.abc import Iterator
-from itertools import combinations_with_replacement, product
+from itertools import combinations_with_replacement, compress, product
 from math import isqrt
 
 from exactcert.spec.blocks import cube, in_block
+from exactcert.spec.matrices import transposed
 from exactcert.spec.types.circuits import Budget
 from exactcert.spec.types.functions import Bits, TruthTable
 
@@ -21,7 +22,7 @@ def as_table(column: Bits) -> TruthTable:
 
 def circuit_class(budget: Budget) -> frozenset[Bits]:
     """The functions of circuits within the budget. A gate may read inputs and any earlier gate."""
-    inputs = tuple((column, 0) for column in zip(*cube(budget.inputs), strict=True))
+    inputs = tuple((column, 0) for column in transposed(cube(budget.inputs)))
     layouts: set[tuple[Signal, ...]] = {inputs}
     for _ in range(budget.gates):
         layouts = {(*signals, gate) for signals in layouts for gate in _gates(signals, budget)}
@@ -37,7 +38,7 @@ def _gates(signals: tuple[Signal, ...], budget: Budget) -> Iterator[Signal]:
     if budget.family == "ac0":
         usable += [(tuple(1 - y for y in column), 0) for column, depth in usable if depth == 0]
         masks = product((0, 1), repeat=len(usable))
-        choices = [[s for s, used in zip(usable, mask, strict=True) if used] for mask in masks]
+        choices = [list(compress(usable, mask)) for mask in masks]
     else:
         choices = list(map(list, combinations_with_replacement(usable, 2)))
         yield from ((tuple(1 - y for y in column), depth + 1) for column, depth in usable)
@@ -48,10 +49,10 @@ def _gates(signals: tuple[Signal, ...], budget: Budget) -> Iterator[Signal]:
 
 def _threshold_gates(signals: list[Signal], max_weight: int) -> Iterator[Signal]:
     """Any integer threshold. With unit weights the paper's range [−m, m] gives the same class."""
-    rows = list(zip(*(column for column, _ in signals), strict=True))
+    rows = transposed(column for column, _ in signals)
     for weights in product(range(-max_weight, max_weight + 1), repeat=len(signals)):
-        scores = [sum(w * z for w, z in zip(weights, row, strict=True)) for row in rows]
-        depth = 1 + max((d for w, (_, d) in zip(weights, signals, strict=True) if w), default=0)
+        scores = [sum(compress(weights, row)) for row in rows]
+        depth = 1 + max((d for _, d in compress(signals, weights)), default=0)
         for threshold in {*scores, max(scores) + 1}:
             yield tuple(int(score >= threshold) for score in scores), depth
 

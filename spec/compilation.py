@@ -1,12 +1,14 @@
 """Proposition C.1, executable: a Transformer as a threshold circuit, simulated layer by layer."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import partial
 
 from exactcert.spec.circuits import pruned
 from exactcert.spec.gate_arithmetic import ONE, GateArithmetic, Number, combination
+from exactcert.spec.matrices import transposed
 from exactcert.spec.precision import truncated_sqrt
-from exactcert.spec.types.attention import Affine, Head, Layer, Matrix, Transformer, linear
+from exactcert.spec.types.attention import Affine, Head, Layer, Matrix, Transformer, Vector, linear
 from exactcert.spec.types.circuits import Circuit, Draft
 
 State = list[Number]
@@ -20,9 +22,8 @@ def depth_bound(model: Transformer) -> int:
     view = 5 * ROUNDING_DEPTH + 1
     attention = view + 5 * ROUNDING_DEPTH + 5
     feedforward = view + 3 * ROUNDING_DEPTH
-    return (
-        len(model.layers) * (attention + feedforward) + len(model.readout.bias) * ROUNDING_DEPTH + 1
-    )
+    readout = len(model.readout.bias) * ROUNDING_DEPTH + 1
+    return len(model.layers) * (attention + feedforward) + readout
 
 
 def wire_bound(model: Transformer) -> int:
@@ -49,9 +50,8 @@ def wire_bound(model: Transformer) -> int:
         for head in layer.heads:
             maps = affine(head.query.weight + head.key.weight + head.value.weight)
             total += positions * (view(head.projection) + maps)
-            each_query += n * rounding(len(head.key.bias) * (wires + 2) ** 2) + n * n * (
-                2 * digits + 1
-            )
+            each_query += n * rounding(len(head.key.bias) * (wires + 2) ** 2)
+            each_query += n * n * (2 * digits + 1)
             each_query += len(head.value.bias) * rounding(n * (wires + 3))
         if block := layer.feedforward:
             each_query += view(block.projection) + affine(block.up.weight + block.down.weight)
@@ -64,13 +64,7 @@ def threshold_circuit(model: Transformer) -> Circuit:
     """The circuit for a Transformer on bits. Only the final token is followed through the last layer."""
     draft = Draft(model.inputs)
     gates = GateArithmetic(draft, model.format)
-    states = [
-        [
-            combination([(a, ONE), (Fraction(b) - Fraction(a), Number(terms={i: Fraction(1)}))])
-            for a, b in zip(off, on, strict=True)
-        ]
-        for i, (off, on) in enumerate(zip(*model.embedding, strict=True))
-    ]
+    states = [_embedded(i, *vectors) for i, vectors in enumerate(transposed(model.embedding))]
     for index, layer in enumerate(model.layers, 1):
         first = model.inputs - 1 if index == len(model.layers) else 0
         states = _layer(gates, layer, states, range(first, model.inputs), model)
@@ -78,10 +72,15 @@ def threshold_circuit(model: Transformer) -> Circuit:
     for a, b in zip(model.readout.weight, model.readout.bias, strict=True):
         logit = gates.rounded(combination([(1, logit), (b, ONE), *zip(a, states[-1], strict=True)]))
     verdict = gates.at_least(logit)
-    output = (
-        min(verdict.terms) if verdict.terms else draft.threshold([], [], 1 - int(verdict.constant))
-    )
-    return pruned(draft.circuit(output))
+    if not verdict.terms:
+        return pruned(draft.circuit(draft.threshold([], [], 1 - int(verdict.constant))))
+    return pruned(draft.circuit(*verdict.terms))
+
+
+def _embedded(position: int, off: Vector, on: Vector) -> State:
+    """Each coordinate is affine in the position's bit."""
+    bit = Number(terms={position: Fraction(1)})
+    return [combination([(a, ONE), (-a, bit), (b, bit)]) for a, b in zip(off, on, strict=True)]
 
 
 def _affine(gates: GateArithmetic, layer: Affine, x: State, relu: bool = False) -> State:
@@ -90,7 +89,7 @@ def _affine(gates: GateArithmetic, layer: Affine, x: State, relu: bool = False) 
     return [gates.rounded(total, partial(max, Fraction(0)) if relu else Fraction) for total in sums]
 
 
-def _dot(gates: GateArithmetic, x: State, y: State) -> Number:
+def _dot(gates: GateArithmetic, x: State, y: Sequence[Number]) -> Number:
     return combination((1, gates.times(a, b)) for a, b in zip(x, y, strict=True))
 
 
@@ -114,16 +113,12 @@ def _attend(
     results = []
     for i in queries:
         query = _affine(gates, head.query, views[i])
-        scores = [
-            gates.rounded(_dot(gates, query, key))
-            for key in (keys[: i + 1] if model.causal else keys)
-        ]
+        visible = keys[: i + 1] if model.causal else keys
+        scores = [gates.rounded(_dot(gates, query, key)) for key in visible]
         chosen = [_is_chosen(gates, scores, j, model) for j in range(len(scores))]
         count = combination((1, bit) for bit in chosen)
-        columns = zip(*values[: len(scores)], strict=True)
-        results.append(
-            [gates.quotient(_dot(gates, chosen, list(column)), count) for column in columns]
-        )
+        columns = transposed(values[: len(scores)])
+        results.append([gates.quotient(_dot(gates, chosen, column), count) for column in columns])
     return results
 
 
@@ -147,9 +142,8 @@ def _layer(
     heads = [_attend(gates, head, states, queries, model) for head in layer.heads]
     results = []
     for at, i in enumerate(queries):
-        h = residual(
-            states[i], _affine(gates, layer.output, [y for head in heads for y in head[at]])
-        )
+        mixed = [y for head in heads for y in head[at]]
+        h = residual(states[i], _affine(gates, layer.output, mixed))
         if block := layer.feedforward:
             hidden = _affine(gates, block.up, _view(gates, block.projection, h), relu=True)
             h = residual(h, _affine(gates, block.down, hidden))

@@ -85,7 +85,7 @@ class GateArithmetic:
         parts = [(x.constant, y), (y.constant, Number(Fraction(0), x.terms))]
         for (a, c), (b, d) in product(x.terms.items(), y.terms.items()):
             both = (
-                self._gate(sorted((a, b)), (1, 1), 2) if a != b else Number(terms={a: Fraction(1)})
+                Number(terms={a: Fraction(1)}) if a == b else self._gate(sorted((a, b)), (1, 1), 2)
             )
             parts.append((c * d, both))
         return combination(parts)
@@ -98,11 +98,8 @@ class GateArithmetic:
         highest = truncate(x.highest, self.format)
         levels = [level for level in self.levels if lowest <= level <= highest]
         if len(x.terms) <= FEW_WIRES:
-            settings = (
-                dict(zip(x.terms, bits, strict=True))
-                for bits in product((0, 1), repeat=len(x.terms))
-            )
-            levels = sorted({truncate(x.at(bits), self.format) for bits in settings})
+            settings = product(*([Fraction(), c] for c in x.terms.values()))
+            levels = sorted({truncate(x.constant + sum(terms), self.format) for terms in settings})
         steps = self.above(x, [self._boundary(level) for level in levels[1:]])
         return self._compact(list(map(then, levels)), steps)
 
@@ -135,13 +132,10 @@ class GateArithmetic:
         scale = lcm(*(level.denominator for level in levels))
         lowest = min(levels)
         counts = [int((level - lowest) * scale) for level in levels]
-        digits = [
-            (
-                Fraction(1 << place, scale),
-                self.at_least(staircase([Fraction(c >> place & 1) for c in counts]), 1),
-            )
-            for place in range(max(counts).bit_length())
-        ]
+        digits = []
+        for place in range(max(counts).bit_length()):
+            is_set = staircase([Fraction(count >> place & 1) for count in counts])
+            digits.append((Fraction(1 << place, scale), self.at_least(is_set, 1)))
         return combination([(lowest, ONE), *digits])
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from math import exp, fsum, log, tanh
 
+from exactcert.spec.matrices import dot, transposed
+
 Layer = Sequence[Sequence[float]]
 """A row for each input and then one of biases, with a column for each output."""
 
@@ -10,10 +12,7 @@ Layer = Sequence[Sequence[float]]
 def scores(layers: Sequence[Layer], x: Sequence[float]) -> list[float]:
     """Every layer but the last is followed by tanh."""
     first, *rest = layers
-    sums = [
-        fsum(a * w for a, w in zip([*x, 1.0], column, strict=True))
-        for column in zip(*first, strict=True)
-    ]
+    sums = [dot([*x, 1.0], column) for column in transposed(first)]
     return scores(rest, list(map(tanh, sums))) if rest else sums
 
 
@@ -22,6 +21,5 @@ def loss(
 ) -> float:
     """The mean cross-entropy."""
     rows = [scores(layers, x) for x in inputs]
-    return fsum(log(fsum(map(exp, z))) - z[y] for z, y in zip(rows, labels, strict=True)) / len(
-        rows
-    )
+    losses = [log(fsum(map(exp, z))) - z[y] for z, y in zip(rows, labels, strict=True)]
+    return fsum(losses) / len(losses)

@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from math import exp, fsum, sqrt
 from typing import Any
 
+from exactcert.spec.matrices import dot, transposed
 from exactcert.spec.types import recogniser as types
 from exactcert.spec.types.functions import Bits
 from exactcert.spec.types.recogniser import Recogniser
@@ -17,17 +18,13 @@ Vector = list[float]
 Weights = Mapping[str, Any]
 
 
-def dot(a: Vector, b: Vector) -> float:
-    return fsum(x * y for x, y in zip(a, b, strict=True))
-
-
 def plus(a: Vector, b: Vector) -> Vector:
     return [x + y for x, y in zip(a, b, strict=True)]
 
 
 def affine(weights: Weights, name: str, x: Vector) -> Vector:
-    columns = zip(*weights[f"{name}.weight"], strict=True)
-    return plus([dot(x, list(column)) for column in columns], weights[f"{name}.bias"])
+    columns = transposed(weights[f"{name}.weight"])
+    return plus([dot(x, column) for column in columns], weights[f"{name}.bias"])
 
 
 def layer_norm(weights: Weights, name: str, x: Vector) -> Vector:
@@ -44,9 +41,8 @@ def attend(own: Vector, everyone: list[Vector]) -> Vector:
         query, key, value = (slice((part * types.HEADS + head) * size, None) for part in range(3))
         scores = [dot(own[query][:size], other[key][:size]) / sqrt(size) for other in everyone]
         shares = [exp(score - max(scores)) for score in scores]
-        result += [
-            dot(shares, [other[value][i] for other in everyone]) / fsum(shares) for i in range(size)
-        ]
+        values = transposed(other[value][:size] for other in everyone)
+        result += [dot(shares, column) / fsum(shares) for column in values]
     return result
 
 
@@ -59,9 +55,8 @@ def encode(model: Recogniser, a: Bits, b: Bits) -> list[Vector]:
         projected = [affine(w, f"{name}.qkv", layer_norm(w, f"{name}.norm1", h)) for h in states]
         for i, own in enumerate(projected):
             h = plus(states[i], affine(w, f"{name}.mix", attend(own, projected)))
-            hidden = [
-                max(y, 0.0) for y in affine(w, f"{name}.up", layer_norm(w, f"{name}.norm2", h))
-            ]
+            raised = affine(w, f"{name}.up", layer_norm(w, f"{name}.norm2", h))
+            hidden = [max(y, 0.0) for y in raised]
             states[i] = plus(h, affine(w, f"{name}.down", hidden))
     return [affine(w, "columns", layer_norm(w, "norm", h)) for h in states[-model.bits - 1 :]]
 

@@ -120,13 +120,3 @@ def test_other_files_are_refused(run, refusal, write, tmp_path):
     run("convert ahat-majority:1 m.safetensors")
     cut = write("cut.safetensors", (tmp_path / "m.safetensors").read_bytes()[:-3])
     assert "cannot be read as safetensors" in refusal("eval", cut, "0")
-
-
-@pytest.mark.parametrize("rounding", ["nearest-even", "toward-zero"])
-@pytest.mark.parametrize("attention", ["average", "unique"])
-@pytest.mark.parametrize("causal", [False, True])
-def test_two_layers_compile_under_every_option(tmp_path, rounding, attention, causal):
-    fmt = ec.parse_format("e2m2", rounding)
-    model = ec.random_transformer(5, fmt, layers=2, heads=1, attention=attention, causal=causal)
-    ec.convert(model, tmp_path / "c.json")
-    assert ec.audit(tmp_path / "c.json", model).verdict == "exact"

@@ -287,4 +287,4 @@ def test_refusals(refusal, write, arguments, cause):
 
 def test_an_absent_backend_is_an_error_that_names_the_install(refusal, monkeypatch):
     monkeypatch.setitem(sys.modules, "cupy", None)
-    assert "pip install '.[cuda]'" in refusal("audit or:2 --target or:2 --backend cupy")
+    assert "pip install 'exactcert[cuda]'" in refusal("audit or:2 --target or:2 --backend cupy")

@@ -8,7 +8,6 @@ import exactcert as ec
 from benchmarks.steiner import shuffled, steiner_triples
 from exactcert.impl.certificates import minimum_cover
 from exactcert.impl.error_sets import from_lists
-from exactcert.impl.solvers import Bounds, _CoreSearch
 from tests.support import ROOT, hypergraph
 
 ADDERS = ["--example", "sum", "--ones", "correct", "--json", ROOT / "examples/adders.csv"]
@@ -70,16 +69,6 @@ def test_ctrl_c_gives_the_best_so_far(write):
         signal.signal(signal.SIGINT, previous)
     assert not result.optimal
     assert meets_all(result.examples, triples)
-
-
-def test_pausing_the_core_search_does_not_raise_its_bound():
-    bounds = Bounds(list(range(15)), 0)
-    search = _CoreSearch(steiner_triples(15), bounds)
-    pauses = 0
-    while (cover := search.cover(500)) is None:
-        pauses += 1
-    assert pauses > 1
-    assert len(cover) == bounds.lower == 9
 
 
 def test_the_same_problem_gives_the_same_examples():

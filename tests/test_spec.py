@@ -1,11 +1,14 @@
 """Known answers for the spec itself: the sources' own figures, and edges that no theorem fixes."""
 
-from dataclasses import replace
+from dataclasses import fields, is_dataclass, replace
 from fractions import Fraction
 from math import prod
 
 import pytest
 
+import exactcert as ec
+from exactcert.impl.circuits import truth_tables
+from exactcert.properties.attention import labels
 from exactcert.spec import (
     addition,
     attention,
@@ -17,15 +20,20 @@ from exactcert.spec import (
     compilation,
     functions,
     ladder,
+    matrices,
+    networks,
     overrides,
     readings,
     recogniser,
+    survival,
 )
-from exactcert.spec.types.circuits import Budget, Circuit, Gate
+from exactcert.spec.gate_arithmetic import GateArithmetic, Number
+from exactcert.spec.types.circuits import Budget, Circuit, Draft, Gate
 from exactcert.spec.types.claims import statement_of
 from exactcert.spec.types.errors import InputError
 from exactcert.spec.types.precision import FloatFormat
 from exactcert.spec.types.recogniser import weight_shapes
+from tests.support import two_layer_model
 
 E4M3 = FloatFormat(4, 3)
 
@@ -251,3 +259,94 @@ def test_a_statement_is_its_docstring_on_one_line():
         lines."""
 
     assert (statement_of(check), statement_of(lambda: None)) == ("Two lines.", "")
+
+
+@pytest.mark.parametrize("rounding", ["nearest-even", "toward-zero"])
+@pytest.mark.parametrize("mode", ["average", "unique"])
+@pytest.mark.parametrize("causal", [False, True])
+def test_two_layers_compile_under_every_option(rounding, mode, causal):
+    model = two_layer_model(FloatFormat(2, 2, rounding), attention=mode, causal=causal)
+    assert truth_tables(compilation.threshold_circuit(model))[0].tolist() == labels(model)
+
+
+def test_only_the_last_token_is_compiled_through_the_last_layer(monkeypatch):
+    def recording(gates, layer, states, queries, model):
+        followed.append(queries)
+        return states
+
+    followed = []
+    monkeypatch.setattr(compilation, "_layer", recording)
+    compilation.threshold_circuit(two_layer_model("e2m2"))
+    assert followed == [range(5), range(4, 5)]
+
+
+def test_a_number_that_rounds_to_a_constant_keeps_no_wire():
+    gates = GateArithmetic(Draft(1), E4M3)
+    assert gates.rounded(Number(Fraction(2), {0: Fraction(1, 64)})) == Number(Fraction(2))
+
+
+def with_one_vector_longer(part):
+    """Every way to give one vector of numbers an entry too many."""
+    if is_dataclass(part):
+        for name in (field.name for field in fields(part)):
+            for changed in with_one_vector_longer(getattr(part, name)):
+                yield replace(part, **{name: changed})
+    elif isinstance(part, tuple) and isinstance(part[0], float):
+        yield (*part, 0.0)
+    elif isinstance(part, tuple):
+        yield from ((changed, *part[1:]) for changed in with_one_vector_longer(part[0]))
+
+
+def test_a_transformer_whose_shapes_do_not_fit_is_never_cut_to_fit():
+    model = ec.random_transformer(1, "e2m2", heads=1, width=2)
+    [layer] = model.layers
+    [head] = layer.heads
+
+    def taller(part):
+        return replace(part, weight=part.weight * 2, bias=part.bias * 2)
+
+    layers = (
+        replace(layer, output=taller(layer.output)),
+        replace(layer, heads=(replace(head, key=taller(head.key)),)),
+    )
+    for misfit in (*with_one_vector_longer(model), *(replace(model, layers=(x,)) for x in layers)):
+        with pytest.raises(ValueError, match="zip"):
+            attention.classify(misfit, [0])
+        with pytest.raises(ValueError, match="zip"):
+            compilation.threshold_circuit(misfit)
+    with pytest.raises(ValueError, match="zip"):
+        attention_overrides.head_override(replace(model, layers=layers[:1]), (1,), 0)
+
+
+@pytest.mark.parametrize(
+    "attempt",
+    [
+        lambda: blocks.in_block((0, 0), (0,)),
+        lambda: circuits.fires(Gate("threshold", (0,), (1,)), (0, 0)),
+        lambda: classes.as_table((0, 0, 0)),
+        lambda: functions.from_table((0, 0, 0)),
+        lambda: matrices.transposed([(0,), ()]),
+        lambda: matrices.dot([0.0], []),
+        lambda: networks.loss([[[0.0]]], [[]], []),
+        lambda: recogniser.plus([0.0], []),
+        lambda: recogniser.layer_norm({"n.weight": [], "n.bias": []}, "n", [0.0]),
+        lambda: recogniser.accepts([[0.0]], ()),
+    ],
+)
+def test_lengths_that_differ_are_an_error(attempt):
+    with pytest.raises(ValueError, match="zip"):
+        attempt()
+
+
+def test_softmax_does_not_overflow():
+    own = [40.0] * 6
+    assert recogniser.attend(own, [own]) == [40, 40]
+
+
+def test_an_empty_sum_is_still_exact():
+    sums = (
+        attention.dot([], []),
+        readings.single_sum([], E4M3),
+        survival.expected_survivors(1, [], 0),
+    )
+    assert set(map(type, sums)) == {Fraction}

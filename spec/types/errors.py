@@ -1,5 +1,11 @@
-"""The one exception that blames the input rather than the program."""
+"""The exceptions that blame the input or the disk rather than the program."""
 
 
 class InputError(ValueError):
     """Input that cannot be used. The message names the place and the cause."""
+
+
+class NotSaved(InputError):
+    """A file could not be written. If the work was done by then, `result` has it."""
+
+    result: object = None

@@ -45,9 +45,8 @@ class FloatFormat:
         """The value with these exponent and mantissa bits. A float holds it exactly."""
         exponent, mantissa = divmod(code, 1 << self.mantissa_bits)
         significand = mantissa + (1 << self.mantissa_bits if exponent else 0)
-        return significand * 2.0 ** (
-            max(exponent - 1, 0) + self.least_exponent - self.mantissa_bits
-        )
+        scale = max(exponent - 1, 0) + self.least_exponent - self.mantissa_bits
+        return significand * 2.0**scale
 
     @property
     def largest(self) -> float:

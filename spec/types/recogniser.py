@@ -9,6 +9,8 @@ ZERO, ONE, CLS, SEP_B, SEP_Z, SCRATCH = range(6)
 
 EPSILON = 1e-5
 HEADS = 2
+MOST_BITS = 12
+"""The split lists every pair of operands, which bounds their length."""
 
 SUM_BIT = 0
 CARRY = 1

@@ -19,6 +19,7 @@ from .api.deceivers.results import Deceiver as Deceiver
 from .api.evaluation import Evaluation as Evaluation
 from .api.evaluation import evaluate as evaluate
 from .api.functions import load_function as load_function
+from .api.precision import truncate as truncate
 from .api.sources import read_source as read_source
 from .api.survival import Survival as Survival
 from .api.survival import expected_survivors as expected_survivors
@@ -36,11 +37,11 @@ from .formats.domains import bits as bits
 from .formats.domains import ranges as ranges
 from .formats.precision import parse_format as parse_format
 from .formats.sources import Source as Source
-from .impl.precision import truncate as truncate
 from .spec.types.attention import Transformer as Transformer
 from .spec.types.certificates import Certificate as Certificate
 from .spec.types.circuits import Circuit as Circuit
 from .spec.types.circuits import Draft as Draft
 from .spec.types.circuits import Gate as Gate
 from .spec.types.errors import InputError as InputError
+from .spec.types.errors import NotSaved as NotSaved
 from .spec.types.precision import FloatFormat as FloatFormat

@@ -13,6 +13,7 @@ from exactcert.formats.precision import parse_format
 from exactcert.impl.arrays import Floats
 from exactcert.impl.attention import Forward
 from exactcert.impl.backends import NUMPY, Backend, backend_named
+from exactcert.impl.memory import collector_paused
 from exactcert.impl.precision import truncate
 from exactcert.spec import compilation
 from exactcert.spec.types.attention import Affine, Attention, Transformer
@@ -98,6 +99,7 @@ def random_transformer(
     raise InputError(f"no random Transformer of this shape in {fmt} gave both labels")
 
 
+@collector_paused()
 def as_circuit(model: Transformer) -> Circuit:
     """The threshold circuit of Proposition C.1, or a refusal before any gate is made."""
     if model.alphabet != 2:

@@ -1,6 +1,6 @@
 """Is the model exact?"""
 
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -13,21 +13,24 @@ from exactcert.api.domains import points_to_run, shared_domain
 from exactcert.api.functions import Function, FunctionLike, is_users, load_function
 from exactcert.api.identity import manifest_of
 from exactcert.api.progress import Progress, silent
-from exactcert.api.shards import Job, run_here, run_on_cluster
+from exactcert.api.shards import Job, run_shards
 from exactcert.api.verdicts import Audit, by_looking_inside, from_findings
-from exactcert.formats.audits import Folder, open_folder
+from exactcert.formats.arrays import write_array
+from exactcert.formats.audits import open_folder
 from exactcert.formats.domains import bits
-from exactcert.formats.files import PathLike, check_destination
+from exactcert.formats.files import PathLike, check_destination, keeping
 from exactcert.formats.numbers import Number
-from exactcert.impl.audit import Findings, merged
+from exactcert.impl.audit import merged
 from exactcert.impl.backends import NUMPY, Backend, backend_named
-from exactcert.impl.deadline import Deadline, limited_to
-from exactcert.impl.domains import Domain, Sample, Sampler
+from exactcert.impl.deadline import limited_to
+from exactcert.impl.domains import Domain, Sample, Sampler, default_batch_size
 from exactcert.spec.types.circuits import Circuit
 from exactcert.spec.types.errors import InputError
 from exactcert.spec.types.precision import FloatFormat
 
-MOST_BATCH_ROWS, MOST_BATCH_CELLS = 1 << 12, 1 << 20
+MOST_CELLS = 1 << 25
+"""In one batch, and in the saved errors: 256 MB."""
+
 PROBE_ROWS = 256
 
 
@@ -45,6 +48,7 @@ def audit(
     batch_size: int | None = None,
     scheduler: str | None = None,
     output: PathLike | None = None,
+    save_errors: PathLike | None = None,
     report: PathLike | None = None,
     fmt: FloatFormat | str = "e4m3",
     time_limit: float | None = None,
@@ -54,34 +58,47 @@ def audit(
     """Compare a model with its target on a whole domain, or on `samples` draws from it.
 
     `sampler(generator, count)` gives the rows of a sample that is not uniform. `output` is a folder
-    that keeps the finished shards, so that the same call resumes.
+    that keeps the finished shards, so that the same call resumes. `save_errors` is a `.npy` file for
+    the inputs on which the model errs, which can be a `domain` in turn.
     """
-    check_destination(report, [function, target])
+    for destination in (save_errors, report):
+        check_destination(destination, [function, target, domain])
+    if save_errors is not None and Path(save_errors).suffix.lower() != ".npy":
+        raise InputError(f"{save_errors}: --save-errors writes a .npy file")
     decision = Decision(threshold, argmax)
     device = backend_named(backend)
     model = load_function(function, fmt, seed)
     wanted = load_function(target, fmt, seed)
     space = shared_domain(domain, model, wanted)
+    keeps_errors = output is not None or save_errors is not None
     if isinstance(model, Circuit) and isinstance(wanted, Circuit):
         wanted = equivalence.paired(wanted, model, by_name=match != "position")
-        if space == bits(model.inputs) and (samples, output, scheduler) == (None, None, None):
+        if (
+            space == bits(model.inputs)
+            and (samples, scheduler) == (None, None)
+            and not keeps_errors
+        ):
             with limited_to(time_limit) as deadline:
                 result = by_looking_inside(model, wanted, deadline, seed, progress)
             return _reported(result, None, report)
     points = points_to_run(space, samples, seed, sampler)
-    if batch_size is not None and batch_size < 1:
-        raise InputError("--batch-size must be at least 1")
-    batch_size = batch_size or min(MOST_BATCH_ROWS, max(1, MOST_BATCH_CELLS // max(space.width, 1)))
+    if batch_size is not None and not 1 <= batch_size <= MOST_CELLS // max(space.width, 1):
+        raise InputError(f"--batch-size is from 1 to {MOST_CELLS // max(space.width, 1):,} here")
+    batch_size = batch_size or default_batch_size(space.width)
     probes = _probes(model, wanted, space, device, batch_size, sampler)
-    job = Job(
-        model, wanted, points, _decisions(decision, probes), backend, batch_size, output is not None
-    )
+    decisions = _decisions(decision, probes)
+    job = Job(model, wanted, points, decisions, backend, batch_size, keeps_errors)
     folder = None if output is None else open_folder(Path(output), manifest_of(job, space, probes))
+    room = 0 if save_errors is None else MOST_CELLS // max(space.width, 1)
     with limited_to(time_limit) as deadline:
-        shards = _run(job, folder, scheduler, deadline, progress)
+        shards, wrong = run_shards(job, folder, scheduler, room, deadline, progress)
     result = from_findings(job, space, merged(shards))
-    if folder is not None and result.checked == points.size:
-        folder.save_result(result)
+    with keeping(result):
+        if folder is not None and result.checked == points.size:
+            folder.save_result(result)
+        if save_errors is not None:
+            write_array(save_errors, points.at(wrong))
+            result = replace(result, errors_saved=len(wrong))
     by_shard = [findings.counts["errors"] for findings in shards], job.shard_size
     return _reported(result, by_shard if result.errors else None, report)
 
@@ -92,11 +109,8 @@ def _reported(
     if path is not None:
         from exactcert.api import reports  # Loads Matplotlib.
 
-        errors = reports.errors_of_an_audit(by_shard, result.domain_size, result.counterexamples)
-        survival = reports.survival_of(
-            result.domain_size, {result.errors: 1} if result.errors else {}
-        )
-        reports.write_report(path, "Audit", result, [errors, survival])
+        with keeping(result):
+            reports.write_audit_report(path, result, by_shard)
     return result
 
 
@@ -131,25 +145,3 @@ def _decisions(decision: Decision, probes: list[NDArray[Any] | None]) -> tuple[D
         )
     for_model = gives_scores[0] or not gives_scores[1]
     return decision if for_model else Decision(), decision if gives_scores[1] else Decision()
-
-
-def _run(
-    job: Job, folder: Folder | None, scheduler: str | None, deadline: Deadline, progress: Progress
-) -> list[Findings]:
-    shards = range(-(-job.points.size // job.shard_size))
-    found = {shard: folder.load(shard)[0] for shard in shards if folder and folder.has(shard)}
-    checked = sum(findings.counts["checked"] for findings in found.values())
-
-    def advance(count: int) -> None:
-        nonlocal checked
-        checked += count
-        progress("Auditing", checked / job.points.size)
-
-    run = run_here if scheduler is None else partial(run_on_cluster, scheduler=scheduler)
-    for shard, findings, wrong in run(
-        job, [s for s in shards if s not in found], deadline, advance
-    ):
-        found[shard] = findings
-        if folder and findings.counts["checked"] == len(job.span(shard)):
-            folder.save(shard, findings, wrong)
-    return [found[shard] for shard in sorted(found)]

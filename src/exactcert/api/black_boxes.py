@@ -1,6 +1,7 @@
 """Call a user's model, and turn what it gives into labels. A fault never counts as correct."""
 
 import math
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from exactcert.formats.callables import PythonFunction
 from exactcert.formats.onnx_models import OnnxModel
 from exactcert.impl.audit import Answers
 from exactcert.impl.backends import Backend, to_numpy
@@ -39,10 +41,7 @@ def raw_outputs(
     """A user's model's outputs, with their dtype and device. A fault names an input that causes it."""
 
     def call(part: Rows) -> tuple[NDArray[Any], str, str]:
-        # A copy, since a callable may work in place.
-        given = part if isinstance(function, OnnxModel) else backend.array(part.copy())
-        with backend.full_precision():
-            returned = function(given)
+        returned = _called(function, backend, part)
         outputs = to_numpy(returned)
         dtype = str(getattr(returned, "dtype", outputs.dtype)).removeprefix("torch.")
         return outputs, dtype, str(getattr(returned, "device", "cpu"))
@@ -67,6 +66,28 @@ def raw_outputs(
     if outputs.dtype.kind == "f" and np.isnan(outputs).any():
         raise InputError(f"{role} gave NaN on input {_first(rows, np.isnan(outputs))}")
     return outputs, dtype, device
+
+
+def _called(function: Callable[[Any], Any], backend: Backend, rows: Rows) -> Any:
+    if isinstance(function, OnnxModel):
+        return function(rows)
+    inner = function.function if isinstance(function, PythonFunction) else function
+    if (torch := sys.modules.get("torch")) and isinstance(inner, torch.nn.Module):
+        return _inferred(torch, inner, rows)
+    with backend.full_precision():
+        return function(backend.array(rows.copy()))  # A copy, since it may work in place.
+
+
+def _inferred(torch: Any, module: Any, rows: Rows) -> Any:
+    """In training mode, dropout would change the answers and batch norm the model itself."""
+    modes = {part: part.training for part in module.modules()}
+    device = next((parameter.device for parameter in module.parameters()), None)
+    try:
+        with torch.no_grad():
+            return module.eval()(torch.tensor(rows, device=device))
+    finally:
+        for part, was_training in modes.items():
+            part.training = was_training
 
 
 def _smallest_failing(call: Callable[[Rows], object], rows: Rows) -> Rows:

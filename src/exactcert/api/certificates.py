@@ -6,11 +6,10 @@ from pathlib import Path
 from exactcert.api.progress import Progress, silent
 from exactcert.api.sources import SourceLike, as_source, relocated
 from exactcert.formats.certificates import Origin, write_certificate
-from exactcert.formats.files import PathLike, check_destination
+from exactcert.formats.files import PathLike, check_destination, keeping
 from exactcert.formats.numbers import Number, probability, whole_number
 from exactcert.formats.sources import Source
 from exactcert.impl.certificates import minimum_cover
-from exactcert.impl.confidence import tally_of
 from exactcert.impl.deadline import limited_to
 from exactcert.spec.certificates import mistakes_allowed
 from exactcert.spec.types.certificates import Certificate, Cover
@@ -65,19 +64,13 @@ def certify(
         epsilon=None if share is None else str(share),
         scope=source.scope,
     )
-    if output is not None:
-        _save(certificate, source, Path(output))
-    if report is not None:
-        from exactcert.api import reports  # Loads Matplotlib.
+    with keeping(certificate):
+        if output is not None:
+            _save(certificate, source, Path(output))
+        if report is not None:
+            from exactcert.api import reports  # Loads Matplotlib.
 
-        sections = [reports.certificate_of(certificate)]
-        # Of a class that is not listed, only the few deceivers that settled it are known.
-        if source.unlisted is None:
-            sections.append(
-                reports.survival_of(source.population, tally_of(source.errors.counts()))
-            )
-            sections.append(reports.errors_of_a_source(source))
-        reports.write_report(report, "Certificate", certificate, sections)
+            reports.write_certificate_report(report, certificate, source)
     return certificate
 
 

@@ -6,6 +6,7 @@ import shlex
 import signal
 import tempfile
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -41,7 +42,7 @@ class Ledger:
 
     @property
     def holds(self) -> bool:
-        return all(claim.status != "failed" for claim in self.claims)
+        return all(claim.status in ("passed", "skipped") for claim in self.claims)
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,8 @@ def check(
     """Run the checks of the claims with those ids or sources, or of all of them.
 
     `impl` names a module or file whose kernels are checked in place of ours. With it, or with a
-    `backend` other than NumPy, the claims that it does not touch are skipped.
+    `backend` other than NumPy, the claims that it does not touch are skipped. Ctrl-C leaves the
+    unfinished claims `not-run`.
     """
     if not __debug__:
         raise InputError("Python's -O removes the assertions that the checks are made of")
@@ -114,11 +116,13 @@ def check(
         for c in checks_by_claim()[claim.id]
     ):
         raise InputError(f"{impl} defines no kernel that these claims check")
-    results: dict[str, ClaimResult] = {}
-    for result in _run_all(chosen, setting, workers if impl is None and backend == "numpy" else 1):
-        results[result.id] = result
-        progress("Checking claims", len(results) / len(chosen))
-    return Ledger([results[claim.id] for claim in chosen])
+    finished: dict[str, ClaimResult] = {}
+    is_portable = impl is None and backend == "numpy"
+    with suppress(KeyboardInterrupt):
+        for result in _run_all(chosen, setting, workers if is_portable else 1):
+            finished[result.id] = result
+            progress("Checking claims", len(finished) / len(chosen))
+    return Ledger([finished.get(claim.id, claim) for claim in chosen])
 
 
 def _evidence(checks: Sequence[Check]) -> list[Evidence]:

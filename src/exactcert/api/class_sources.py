@@ -10,7 +10,7 @@ from exactcert.api.classes import HypothesisClass, can_list, too_large_to_list
 from exactcert.api.functions import FunctionLike, file_of, load_function, shape_of
 from exactcert.formats.bits import as_text
 from exactcert.formats.sources import LazyNames, Source, Unlisted
-from exactcert.impl.arrays import Words, pack, unpack
+from exactcert.impl.arrays import Words, count_bits, pack, unpack
 from exactcert.impl.backends import NUMPY
 from exactcert.impl.classes import Orbits
 from exactcert.impl.deadline import Deadline
@@ -31,7 +31,9 @@ def _table_names(errors: PackedErrors, target: Words) -> LazyNames:
 
     def position_of(name: str) -> int:
         bits = np.resize([mark == "1" for mark in name.removeprefix("table:")], (1, errors.width))
-        return int((errors.words == pack(bits.astype(bool)) ^ target).all(axis=1).argmax())
+        [wanted] = pack(bits.astype(bool)) ^ target
+        rows = np.flatnonzero(errors.words[:, 0] == wanted[0])
+        return int(rows[(errors.words[rows] == wanted).all(axis=1).argmax()])
 
     return LazyNames(len(errors), "tables", name_of, position_of)
 
@@ -89,7 +91,7 @@ def _listed(source: Source, orbits: Orbits) -> Source:
     target = pack(np.array([[mark == "1" for mark in str(source.target)]]))
     words = orbits.members()
     words ^= target
-    is_other = words.any(axis=1)
+    is_other = count_bits(words) > 0
     if is_other.all():
         raise outside_the_class(source)
     errors = PackedErrors(words[is_other], len(source.examples))

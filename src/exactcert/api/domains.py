@@ -2,6 +2,7 @@
 
 import math
 import os
+from typing import TypeVar
 
 from numpy.typing import ArrayLike
 
@@ -9,10 +10,19 @@ from exactcert.api.functions import Function, shape_of
 from exactcert.formats.domains import alphabet_of, given_rows, parse_domain
 from exactcert.formats.files import PathLike
 from exactcert.formats.numbers import Number, whole_number
-from exactcert.impl.domains import Domain, GivenRows, Grid, HeldOut, Sample, Sampler
+from exactcert.impl.domains import (
+    Domain,
+    GivenRows,
+    Grid,
+    HeldOut,
+    Sample,
+    Sampler,
+)
 from exactcert.spec.types.errors import InputError
 
 MOST_POINTS = 1 << 37
+
+Fitted = TypeVar("Fitted", bound=Domain)
 
 
 def shared_domain(
@@ -31,7 +41,12 @@ def shared_domain(
         domain = parse_domain(str(given), width)
     else:
         domain = given if isinstance(given, Grid | GivenRows | HeldOut) else given_rows(given)
-    for role, (inputs, alphabet) in shapes.items():
+    return require_fit(domain, {"model": model, "target": target})
+
+
+def require_fit(domain: Fitted, functions: dict[str, Function]) -> Fitted:
+    for role, function in functions.items():
+        inputs, alphabet = shape_of(function)
         if inputs not in (None, domain.width):
             raise InputError(f"the {role} has {inputs} inputs and the domain has {domain.width}")
         if alphabet is not None and (alphabet_of(domain) or math.inf) > alphabet:

@@ -7,6 +7,7 @@ from exactcert.api.progress import Progress
 from exactcert.impl.counting import Census, census
 from exactcert.impl.deadline import Deadline
 from exactcert.impl.logic import FALSE, Logic
+from exactcert.impl.memory import collector_paused
 from exactcert.spec import circuits
 from exactcert.spec.types.circuits import Circuit, Wire, ports, signal_of
 from exactcert.spec.types.errors import InputError
@@ -58,6 +59,7 @@ def _places(
     return [places[name] for name in names]
 
 
+@collector_paused()
 def compare(
     model: Circuit, target: Circuit, deadline: Deadline, seed: int, progress: Progress
 ) -> Census:

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-
-import numpy as np
+from typing import Any
 
 from exactcert.api.batched import batched
 from exactcert.api.black_boxes import Decision
+from exactcert.api.domains import require_fit
 from exactcert.api.functions import FunctionLike, load_function, shape_of
-from exactcert.formats.bits import parse_inputs
+from exactcert.formats.bits import as_text, parse_inputs
+from exactcert.formats.domains import Example, given_rows
 from exactcert.impl.backends import NUMPY
+from exactcert.impl.domains import Rows, as_rows, default_batch_size
 from exactcert.spec.types.precision import FloatFormat
 
 
@@ -20,19 +22,31 @@ class Evaluation:
 
 def evaluate(
     function: FunctionLike,
-    inputs: Iterable[str] | str,
+    inputs: Iterable[Example] | str | Rows,
     *,
     threshold: float | None = None,
     argmax: bool = False,
     fmt: FloatFormat | str = "e4m3",
     seed: int = 0,
 ) -> Evaluation:
-    """The labels on each input. Both are a digit a place, or numbers with commas between them."""
+    """The labels on each input, a digit a place or with commas between them.
+
+    An input is written in the same way, or is a row of numbers, as a counterexample may be.
+    """
     model = load_function(function, fmt, seed)
-    texts = enumerate([inputs] if isinstance(inputs, str) else inputs, 1)
-    rows = parse_inputs(((f"input {at}", text) for at, text in texts), *shape_of(model))
-    labels = batched(model, "the model", NUMPY, Decision(threshold, argmax))(rows).labels
-    words = (labels if labels.dtype.kind == "U" else labels.astype(np.int64)).astype(str).tolist()
-    return Evaluation(
-        [("," if max(map(len, row), default=0) > 1 else "").join(row) for row in words]
-    )
+    given = [inputs] if isinstance(inputs, str) else list(inputs)
+    if not given:
+        return Evaluation([])
+    if isinstance(given[0], str):
+        texts = ((f"input {at}", str(text)) for at, text in enumerate(given, 1))
+        rows = parse_inputs(texts, *shape_of(model))
+    else:
+        rows = require_fit(given_rows(given), {"model": model}).table
+    answer = batched(model, "the model", NUMPY, Decision(threshold, argmax))
+    step = default_batch_size(rows.shape[1])
+    labels = [answer(as_rows(rows[at : at + step])).labels for at in range(0, len(rows), step)]
+    return Evaluation([_as_text(row) for part in labels for row in part.tolist()])
+
+
+def _as_text(labels: list[Any]) -> str:
+    return ",".join(labels) if labels and isinstance(labels[0], str) else as_text(labels)

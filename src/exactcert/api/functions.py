@@ -60,9 +60,7 @@ def load_function(
         return random_transformer(size_in(text, MOST_TOKENS), fmt, seed=seed)
     home, _, attribute = text.rpartition(":")
     if home and all(part.isidentifier() for part in attribute.split(".")):
-        named = PythonFunction(home, attribute, Path.cwd())
-        assert named.function is not None  # Import it now, so that a mistake is reported as one.
-        return named
+        return PythonFunction(home, attribute, Path.cwd()).loaded()
     raise InputError(
         f"{function}: expected a file ({' '.join(SUFFIXES)}), a callable (file.py:name), or a built-in "
         f"({' '.join(f'{name}:N' for name in _CIRCUITS)} table:0111 ahat-majority:N ahat-random:N)"
@@ -88,9 +86,7 @@ def _from_file(path: Path) -> Function:
     if path.suffix.lower() in circuits.SUFFIXES:
         return circuits.read_circuit(path)
     if path.suffix.lower() == ".onnx":
-        model = OnnxModel(path.absolute())
-        assert model.session is not None
-        return model
+        return OnnxModel(path.absolute()).loaded()
     with blaming(path):
         tensors = read_tensors(path, attention.KIND, recogniser.KIND)
         if tensors.kind == recogniser.KIND:

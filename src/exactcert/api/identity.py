@@ -103,7 +103,9 @@ def _inside(value: Any) -> list[tuple[Any, bool]]:
 def manifest_of(job: Job, domain: Domain, probes: list[NDArray[Any] | None]) -> Manifest:
     options: dict[str, Any] = {"decisions": list(map(vars, job.decisions))}
     if isinstance(job.points, Sample):
-        drawn = hashlib.sha256(job.points.rows(0, 1024).tobytes()).hexdigest()
+        drawn = hashlib.sha256(
+            job.points.rows(0, job.points.block_size)[:1024].tobytes()
+        ).hexdigest()
         options |= {"samples": job.points.size, "first_draws": drawn}
     rows = (
         hashlib.sha256(np.ascontiguousarray(domain.table).data).hexdigest()

@@ -5,11 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from exactcert.api.verdicts import Audit
 from exactcert.formats.figures import error_bars, survivor_curve
 from exactcert.formats.files import PathLike
 from exactcert.formats.pages import Picture, Section, Table, write_page
 from exactcert.formats.sources import Source
 from exactcert.impl.arrays import indices
+from exactcert.impl.confidence import tally_of
 from exactcert.impl.error_sets import in_batches
 from exactcert.impl.survival import LARGEST_POPULATION, Tally
 from exactcert.spec.types.certificates import Certificate
@@ -31,6 +33,23 @@ def write_report(path: PathLike, title: str, result: Any, sections: Sequence[Sec
         title,
         [Section("Result", tables=[Table("result", "Summary", ("", "value"), rows)]), *sections],
     )
+
+
+def write_certificate_report(path: PathLike, certificate: Certificate, source: Source) -> None:
+    sections = [certificate_of(certificate)]
+    # Of a class that is not listed, only the few deceivers that settled it are known.
+    if source.unlisted is None:
+        tally = tally_of(source.errors.counts())
+        sections += [survival_of(source.population, tally), errors_of_a_source(source)]
+    write_report(path, "Certificate", certificate, sections)
+
+
+def write_audit_report(
+    path: PathLike, result: Audit, by_shard: tuple[list[int], int] | None
+) -> None:
+    errors = errors_of_an_audit(by_shard, result.domain_size, result.counterexamples)
+    survival = survival_of(result.domain_size, {result.errors: 1} if result.errors else {})
+    write_report(path, "Audit", result, [errors, survival])
 
 
 def errors_of_a_source(source: Source) -> Section:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property, partial
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,8 @@ import numpy as np
 from exactcert.api.batched import batched
 from exactcert.api.black_boxes import Decision
 from exactcert.api.functions import Function, is_users
+from exactcert.api.progress import Progress
+from exactcert.formats.audits import Folder
 from exactcert.impl import addition, audit
 from exactcert.impl.arrays import Indices, indices
 from exactcert.impl.audit import Batched, Findings, merged
@@ -100,7 +102,38 @@ class Job:
         return shard, merged(parts), np.concatenate(wrong)
 
 
-def run_here(
+def run_shards(
+    job: Job,
+    folder: Folder | None,
+    scheduler: str | None,
+    room: int,
+    deadline: Deadline,
+    progress: Progress,
+) -> tuple[list[Findings], Indices]:
+    """The findings of each shard, from the folder or by running it, and up to `room` wrong points."""
+    shards = range(-(-job.points.size // job.shard_size))
+    stored = {shard for shard in shards if folder and folder.has(shard)}
+    checked = sum(len(job.span(shard)) for shard in stored)
+
+    def advance(count: int) -> None:
+        nonlocal checked
+        checked += count
+        progress("Auditing", checked / job.points.size)
+
+    run = _run_here if scheduler is None else partial(_run_on_cluster, scheduler=scheduler)
+    loaded = ((shard, *folder.load(shard)) for shard in sorted(stored) if folder)
+    fresh = run(job, [shard for shard in shards if shard not in stored], deadline, advance)
+    found, kept = {}, [indices(())]
+    for shard, findings, wrong in chain(loaded, fresh):
+        found[shard] = findings
+        if folder and shard not in stored and findings.counts["checked"] == len(job.span(shard)):
+            folder.save(shard, findings, wrong)
+        kept.append(wrong[:room].copy())
+        room -= len(kept[-1])
+    return [found[shard] for shard in sorted(found)], np.sort(np.concatenate(kept))
+
+
+def _run_here(
     job: Job, shards: Sequence[int], deadline: Deadline, advance: Callable[[int], None]
 ) -> Iterator[Shard]:
     def keep_going(checked: int) -> bool:
@@ -110,7 +143,7 @@ def run_here(
     return (job.run(shard, keep_going) for shard in shards if not deadline.expired)
 
 
-def run_on_cluster(
+def _run_on_cluster(
     job: Job,
     shards: Sequence[int],
     deadline: Deadline,

@@ -9,16 +9,17 @@ from typing import TYPE_CHECKING
 from exactcert.api.functions import size_in
 from exactcert.api.progress import Progress, silent
 from exactcert.formats.files import PathLike, blaming
-from exactcert.formats.recogniser import KIND, MOST_BITS, write_recogniser
+from exactcert.formats.recogniser import KIND, write_recogniser
 from exactcert.formats.tensors import Tensors, read_tensors, write_tensors
 from exactcert.impl.backends import optional
 from exactcert.impl.deadline import limited_to
 from exactcert.spec.types.errors import InputError
-from exactcert.spec.types.recogniser import Recogniser
+from exactcert.spec.types.recogniser import MOST_BITS, Recogniser
 
 if TYPE_CHECKING:
     from exactcert.impl.training import Run
 
+MOST_MODELS = 10_000
 MODELS_AT_ONCE_ON_A_GPU = 150
 
 
@@ -98,8 +99,8 @@ def train(
     if not task.lower().startswith("addition:"):
         raise InputError(f"{task}: the task to train on is addition:N")
     folder = _Folder(Path(output), size_in(task, MOST_BITS), seed)
-    if models < 1 or max_steps < 1:
-        raise InputError("--models and --max-steps must be at least 1")
+    if not 1 <= models <= MOST_MODELS or max_steps < 1:
+        raise InputError(f"--models is from 1 to {MOST_MODELS:,}, and --max-steps at least 1")
     optional("optax", "train")
     from exactcert.impl.training import STEPS_BETWEEN_CHECKS, Trainer
 

@@ -35,6 +35,8 @@ class Audit:
     checked: int | None = None
     """How many inputs were run, and `errors_found` how many of them were wrong."""
     errors_found: int | None = None
+    errors_saved: int | None = None
+    """How many rows `save_errors` holds."""
     error_rate_bound: float | None = None
     """After a uniform sample with no error: the error rate is below this, with 95% confidence."""
     least_margin: float | None = None

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from math import comb
 from pathlib import Path
 
+import numpy as np
+
 from exactcert.api.functions import file_of
 from exactcert.api.sources import SourceLike, as_source, read_source, relocated
 from exactcert.formats.bits import as_text
@@ -24,6 +26,7 @@ from exactcert.spec.types.errors import InputError
 
 MOST_SMALLER_SAMPLES = 1_000_000
 MOST_ERRORS_TO_SEARCH = 100_000
+MOST_ERRORS_FOR_THE_SPEC = 20_000_000
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,7 @@ def verify(path: PathLike, source: SourceLike | None = None) -> Verification:
         caveat = ""
         if current.unlisted is not None:
             current, caveat = _with_witnesses(saved, current)
-        _check_examples(saved, current)
+        caveat += _check_examples(saved, current)
         checked, reason = _check_minimum(saved, current)
     except _Invalid as invalid:
         return Verification(False, False, str(invalid), current.scope)
@@ -121,18 +124,24 @@ def _check_figures(saved: Certificate, source: Source) -> None:
             raise _Invalid(f"an epsilon of {epsilon} does not allow {saved.mistakes} mistakes")
 
 
-def _check_examples(saved: Certificate, source: Source) -> None:
+def _check_examples(saved: Certificate, source: Source) -> str:
+    """That the examples suffice. Returns whatever that rests on besides the spec."""
     found = positions(source.examples, saved.examples)
     if strangers := [name for name in saved.examples if name not in found]:
         raise _Invalid(f"the source has no example {strangers[0]!r}")
-    sample, without_errors = frozenset(found.values()), []
-    for row, errors in enumerate(as_frozensets(source.errors)):
+    sample, rows, caveat = frozenset(found.values()), np.arange(len(source.errors)), ""
+    if source.errors.counts().sum() > MOST_ERRORS_FOR_THE_SPEC:
+        rows = np.flatnonzero(source.errors.restricted_to(indices(sample)).counts() == 0)
+        caveat = "; the source is large, so array code set aside the hypotheses that are caught"
+    without_errors = []
+    for row, errors in zip(rows.tolist(), as_frozensets(source.errors.select(rows)), strict=True):
         if spec.slips_past(errors, sample, saved.mistakes):
             raise _Invalid(f"hypothesis {source.hypotheses[row]!r} is wrong, yet passes them all")
         if not errors:
             without_errors.append(source.hypotheses[row])
     if saved.indistinguishable != without_errors:
         raise _Invalid("its list of indistinguishable hypotheses is wrong")
+    return caveat
 
 
 def _check_minimum(saved: Certificate, source: Source) -> tuple[bool, str]:

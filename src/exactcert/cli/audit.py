@@ -33,6 +33,9 @@ _STATUSES = {"exact": Status.DONE, "inexact": Status.DOES_NOT_HOLD, "undecided":
 @click.option(
     "-o", "output", metavar="DIR", help="Keep the errors there; the same command resumes."
 )
+@click.option(
+    "--save-errors", metavar="FILE.npy", help="Save the wrong inputs, for use as a --domain."
+)
 @options.report
 @options.built_in_options
 @options.time_limit
@@ -56,6 +59,8 @@ def _describe(result: ec.Audit) -> Iterator[str]:
         yield f"Errors: {result.errors:,} of {result.domain_size:,}{kinds}"
     elif result.checked is not None:
         yield f"Errors: {result.errors_found:,} in the {result.checked:,} inputs that were run"
+    if result.errors_saved is not None:
+        yield f"Wrong inputs saved: {result.errors_saved:,}"
     if result.error_rate_bound is not None:
         yield f"With 95% confidence the error rate is below {result.error_rate_bound:.3g}."
     if result.held_out_errors is not None:

@@ -66,16 +66,19 @@ def check(
                 workers=os.cpu_count() or 1,
                 progress=progress,
             )
-    lines = _as_markdown(ledger) if markdown else _describe(ledger)
-    finish(ledger, lines, as_json, Status.DONE if ledger.holds else Status.DOES_NOT_HOLD)
+    lines = _as_markdown(ledger) if markdown else _describe(ledger, was_run=not only_list)
+    if any(claim.status == "failed" for claim in ledger.claims):
+        finish(ledger, lines, as_json, Status.DOES_NOT_HOLD)
+    is_done = ledger.holds or only_list or markdown
+    finish(ledger, lines, as_json, Status.DONE if is_done else Status.UNDECIDED)
 
 
-def _describe(ledger: ec.Ledger) -> Iterator[str]:
+def _describe(ledger: ec.Ledger, was_run: bool) -> Iterator[str]:
     listed = [claim for claim in ledger.claims if claim.status != "skipped"] or ledger.claims
     id_width = max(len(claim.id) for claim in listed)
     source_width = max(len(claim.source) for claim in listed)
     for claim in listed:
-        status = "" if claim.status == "not-run" else f"{claim.status:8}"
+        status = f"{claim.status:8}" if was_run else ""
         evidence = ", ".join(claim.evidence)
         yield f"{status}{claim.id:{id_width}}  {claim.source:{source_width}}  {evidence}"
     for claim in ledger.claims:
@@ -83,9 +86,10 @@ def _describe(ledger: ec.Ledger) -> Iterator[str]:
             yield from ("", f"{claim.id}: {claim.statement}", f"  Fails at: {claim.reason}")
             yield from f"  Counterexample: {claim.counterexample}".splitlines()
             yield f"  Replay: {claim.replay}"
-    statuses = Counter(claim.status for claim in ledger.claims)
-    if not statuses["not-run"]:
-        yield f"{statuses['passed']} passed, {statuses['failed']} failed, {statuses['skipped']} skipped"
+    if was_run:
+        counts = Counter(claim.status for claim in ledger.claims)
+        rest = f", {counts['not-run']} not run" if counts["not-run"] else ""
+        yield f"{counts['passed']} passed, {counts['failed']} failed, {counts['skipped']} skipped{rest}"
 
 
 def _as_markdown(ledger: ec.Ledger) -> Iterator[str]:

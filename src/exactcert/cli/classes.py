@@ -27,11 +27,12 @@ def describe_class(name: str, as_json: bool, **flags: Any) -> None:
 
 
 def _describe(result: ec.ClassSummary) -> Iterator[str]:
+    from exactcert.formats.bits import function_name  # Loads NumPy.
+
     if result.size is not None:
         yield f"{result.scope} has {result.size:,} functions."
     if halving := result.halving:
-        is_or = halving.target == "0".ljust(len(halving.target), "1")
-        yield f"Halving ends at {'OR' if is_or else f'table:{halving.target}'}, certified by:"
+        yield f"Halving ends at {function_name(halving.target)}, certified by:"
         yield from (f"  {example}" for example in halving.examples)
     if result.histogram:
         yield "Certificate size       Targets"

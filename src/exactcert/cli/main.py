@@ -17,16 +17,19 @@ from exactcert.cli import (
     survival,
     training,
 )
-from exactcert.cli.output import Status, shown
+from exactcert.cli.output import Status, as_json_text, shown
 from exactcert.impl.deadline import OutOfTime
-from exactcert.spec.types.errors import InputError
+from exactcert.spec.types.errors import InputError, NotSaved
 
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except InputError as error:
+        except (InputError, OSError) as error:
+            if isinstance(error, NotSaved) and error.result is not None:
+                click.echo(as_json_text(error.result))
+                error.args = (f"{error}; the result is on standard output",)
             click.echo("\n".join(map(shown, f"Error: {error}".split("\n"))), err=True)
             ctx.exit(Status.BAD_INPUT)
         except (KeyboardInterrupt, OutOfTime, MemoryError) as stop:

@@ -25,10 +25,14 @@ class Status(IntEnum):
 
 def finish(result: object, lines: Iterable[str], as_json: bool, status: Status) -> NoReturn:
     if as_json:
-        click.echo(json.dumps(result, default=vars, allow_nan=False))
+        click.echo(as_json_text(result))
     else:
         click.echo("\n".join(map(shown, lines)))
     click.get_current_context().exit(int(status))
+
+
+def as_json_text(result: object) -> str:
+    return json.dumps(result, default=vars, allow_nan=False)
 
 
 def shown(text: str) -> str:

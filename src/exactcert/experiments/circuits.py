@@ -11,6 +11,7 @@ from exactcert.api.certificates import certify
 from exactcert.api.classes import describe_class
 from exactcert.api.sources import read_source
 from exactcert.experiments.results import Outcome, compared
+from exactcert.formats.bits import function_name
 from exactcert.formats.figures import draw_curves, panels
 from exactcert.formats.pages import Cell, Picture, Section, Table
 from exactcert.impl.circuits import truth_tables
@@ -54,8 +55,7 @@ def table1() -> Outcome:
         for family in FAMILIES:
             row = _row(family, n)
             cells += [row.size, halving_bound(row.size), row.certificate_size]
-            target = "OR" if row.target == "0".ljust(2**n, "1") else row.target
-            ours = f"{row.size:,}; {target}; {row.certificate_size}"
+            ours = f"{row.size:,}; {function_name(row.target)}; {row.certificate_size}"
             theirs = f"{published.CLASS_SIZES[family][n]:,}; OR; {published.CERTIFICATE_SIZES[n]}"
             comparisons.append(compared(f"{family}:{n} size; target; certificate", theirs, ours))
         rows.append(cells)

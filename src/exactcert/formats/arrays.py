@@ -1,11 +1,13 @@
 """NumPy's `.npy` files."""
 
+import io
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from exactcert.formats.files import PathLike, write_atomically
 from exactcert.spec.types.errors import InputError
 
 
@@ -15,3 +17,9 @@ def read_array(path: Path) -> NDArray[Any]:
         return np.asarray(np.lib.format.open_memmap(path, mode="r"))
     except (ValueError, OverflowError) as error:
         raise InputError(f"cannot be read as .npy: {error}") from None
+
+
+def write_array(path: PathLike, array: NDArray[Any]) -> None:
+    content = io.BytesIO()
+    np.save(content, array, allow_pickle=False)
+    write_atomically(path, content.getvalue())

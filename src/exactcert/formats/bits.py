@@ -1,22 +1,31 @@
 """Inputs and triggers as text: a character an input, x1 first."""
 
+import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from exactcert.formats.files import PathLike, blaming, numbered_lines
-from exactcert.impl.arrays import Indices
+from exactcert.impl.arrays import indices
+from exactcert.impl.domains import Rows
 from exactcert.spec.types.errors import InputError
 from exactcert.spec.types.functions import Trigger
 
+_NUMBER = re.compile("[0-9]{1,18}")
 _SEPARATORS = re.compile(r'[\s_,;"\[\]]+')
+_BLANK = re.compile(f"(?:{_SEPARATORS.pattern})?")
 
 
 def as_text(marks: Iterable[int | None]) -> str:
     words = ["x" if mark is None else str(int(mark)) for mark in marks]
     return ("," if max(map(len, words), default=0) > 1 else "").join(words)
+
+
+def function_name(table: str) -> str:
+    """What people call the function with this truth table."""
+    return "OR" if table == "0".ljust(len(table), "1") else f"table:{table}"
 
 
 def parse_trigger(text: str, inputs: int, alphabet: int = 2) -> Trigger:
@@ -26,23 +35,24 @@ def parse_trigger(text: str, inputs: int, alphabet: int = 2) -> Trigger:
 
 def parse_inputs(
     texts: Iterable[tuple[str, str]], inputs: int | None, alphabet: int | None
-) -> Indices:
+) -> Rows:
     """A row for each text, given with the place where it was found."""
-    rows: list[list[str]] = []
+    rows: list[Sequence[str]] = []
     for place, text in texts:
         rows.append(_marks(text, inputs, alphabet, place))
         inputs = len(rows[0])
-    return np.array([list(map(int, row)) for row in rows], dtype=np.int64).reshape(
-        len(rows), inputs or 0
-    )
+    shape = len(rows), inputs or 0
+    if all(isinstance(row, str) for row in rows):
+        return (np.frombuffer("".join(map(str, rows)).encode(), np.uint8) - ord("0")).reshape(shape)
+    return indices(int(mark) for row in rows for mark in row).reshape(shape)
 
 
-def read_inputs(path: PathLike, inputs: int) -> Indices:
+def read_inputs(path: PathLike, inputs: int) -> Rows:
     """A bit string a line. `#` starts a comment."""
     with blaming(path):
         lines = ((number, line.partition("#")[0]) for number, line in numbered_lines(Path(path)))
         rows = parse_inputs(
-            ((f"line {n}", text) for n, text in lines if _SEPARATORS.sub("", text)), inputs, 2
+            ((f"line {n}", text) for n, text in lines if not _BLANK.fullmatch(text)), inputs, 2
         )
         if not len(rows):
             raise InputError("the file holds no test vector")
@@ -51,15 +61,13 @@ def read_inputs(path: PathLike, inputs: int) -> Indices:
 
 def _marks(
     text: str, inputs: int | None, alphabet: int | None, place: str, free: str = ""
-) -> list[str]:
+) -> Sequence[str]:
     """A character an input, however they are grouped. Past ten values, commas separate numbers."""
     words = _SEPARATORS.sub(" ", text).split()
     has_numbers = (alphabet is None or alphabet > 10) and ("," in text or inputs == 1)
-    marks = words if has_numbers else list("".join(words))
-    for mark in sorted(set(marks) - {free}):
-        if not re.fullmatch("[0-9]{1,18}", mark) or (
-            alphabet is not None and int(mark) >= alphabet
-        ):
+    marks = words if has_numbers else "".join(words)
+    for mark in sorted(set(marks) - {free, "0"}):
+        if not _NUMBER.fullmatch(mark) or int(mark) >= (alphabet or math.inf):
             allowed = "a number" if alphabet is None else f"from 0 to {alphabet - 1}"
             raise InputError(
                 f"{place}: {mark!r} in {text[:40]!r} is not {allowed}{free and ' or x'}"

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, Self
 
 from exactcert.spec.types.errors import InputError
 
@@ -25,6 +25,11 @@ class PythonFunction:
 
     def __call__(self, rows: Any) -> Any:
         return self.function(rows)
+
+    def loaded(self) -> Self:
+        """Read it now, so that a mistake in the file is not blamed on an input."""
+        _ = self.function
+        return self
 
     @cached_property
     def function(self) -> Callable[[Any], Any]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +13,9 @@ from exactcert.formats.bits import as_text
 from exactcert.formats.files import blaming, require_content
 from exactcert.impl.domains import Domain, GivenRows, Grid, HeldOut
 from exactcert.spec.types.errors import InputError
+from exactcert.spec.types.recogniser import MOST_BITS
 
-MOST_COLUMNS = 100_000
-MOST_SPLIT_BITS = 12
+MOST_COLUMNS = 1_000_000
 
 Example = str | list[Any]
 """A bit string in a domain of bits, and otherwise a list of numbers."""
@@ -42,8 +43,8 @@ def parse_domain(text: str, width: int | None) -> Domain:
             require_content(Path(text))
             return given_rows(read_array(Path(text)))
     if name in ("held-out", "targeted"):
-        if width is None or width % 3 != 1 or not 1 <= width // 3 <= MOST_SPLIT_BITS:
-            raise InputError(f"--domain {name} is for addition:N, with N up to {MOST_SPLIT_BITS}")
+        if width is None or width % 3 != 1 or not 1 <= width // 3 <= MOST_BITS:
+            raise InputError(f"--domain {name} is for addition:N, with N up to {MOST_BITS}")
         return HeldOut(width // 3, targeted=name == "targeted")
     if count := re.fullmatch(r"bits:([0-9]{1,18})", name):
         return bits(int(count[1]))
@@ -54,11 +55,17 @@ def parse_domain(text: str, width: int | None) -> Domain:
         raise InputError(
             f"--domain is bits:N, ranges as in 113x113 or 26^4, or a .npy, not {text!r}"
         )
-    return ranges(*(int(f[1]) for f in factors if f for _ in range(int(f[2] or 1))))
+    sizes = chain.from_iterable(repeat(int(f[1]), int(f[2] or 1)) for f in factors if f)
+    return ranges(*islice(sizes, MOST_COLUMNS + 1))
 
 
 def given_rows(rows: Any) -> GivenRows:
-    table = np.asarray(rows)
+    try:
+        table = np.asarray(rows)
+    except ValueError:
+        raise InputError("the rows differ in length") from None
+    if table.shape[:1] == (0,):
+        raise InputError("the domain has no rows")
     if table.ndim != 2 or not table.size or table.dtype.kind not in "biuf":
         raise InputError(
             f"a domain is a 2-D array with a row an input, not {table.dtype} of shape {table.shape}"

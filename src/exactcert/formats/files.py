@@ -2,11 +2,11 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
 
-from exactcert.spec.types.errors import InputError
+from exactcert.spec.types.errors import InputError, NotSaved
 
 PathLike = str | os.PathLike[str]
 
@@ -65,14 +65,26 @@ def write_atomically(path: PathLike, content: bytes) -> None:
     """Leave either the old file or the whole new one."""
     destination = Path(path).resolve()
     draft = destination.with_name(f".{uuid4().hex}.tmp")
-    with blaming(path):
-        try:
-            with draft.open("xb") as file:
-                if destination.exists():
-                    draft.chmod(destination.stat().st_mode)
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(destination)
-        finally:
-            draft.unlink(missing_ok=True)
+    try:
+        with draft.open("xb") as file:
+            if destination.exists():
+                draft.chmod(destination.stat().st_mode)
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(destination)
+    except OSError as error:
+        raise NotSaved(f"{path}: {error.strerror or error}") from None
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+@contextmanager
+def keeping(result: object) -> Iterator[None]:
+    """Hand a finished result over with the error, should a file fail to be written."""
+    try:
+        yield
+    except NotSaved as error:
+        error.result = result
+        raise

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +24,11 @@ class OnnxModel:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.path,)
+
+    def loaded(self) -> Self:
+        """Read it now, so that a mistake in the file is not blamed on an input."""
+        _ = self.session
+        return self
 
     @cached_property
     def session(self) -> Any:

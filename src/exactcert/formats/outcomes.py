@@ -1,17 +1,16 @@
 """What the cells of a results table say: yes or no, right or wrong."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from exactcert.formats.columns import Coded
 from exactcert.formats.tables import Table
-from exactcert.impl.arrays import Indices
 from exactcert.spec.types.errors import InputError
 
-Answers = NDArray[np.int8]
+Outcomes = NDArray[np.int8]
 """1 for yes, 0 for no, or one of the two negative codes."""
 
 BLANK, UNREADABLE = -1, -2
@@ -25,53 +24,27 @@ _TRUTH = {
 _MISSING = ["", "nan", "NaN", "NA", "N/A", "#N/A", "null", "NULL"]
 
 
-@dataclass(frozen=True, eq=False)
-class Coded:
-    """A column as its distinct values, in order of appearance, and each row's position in them."""
-
-    values: pl.Series
-    codes: Indices
-
-    @classmethod
-    def of(cls, cells: pl.Series) -> "Coded":
-        values = cells.unique(maintain_order=True)
-        return cls(values, cells.cast(pl.Enum(values)).to_physical().to_numpy().astype(np.int64))
-
-    def is_in(self, values: list[str]) -> NDArray[np.bool_]:
-        found: NDArray[np.bool_] = self.values.is_in(values).to_numpy()[self.codes]
-        return found
-
-    def on(self, rows: Indices) -> "Coded":
-        """The column on those rows only, without the values that no longer occur."""
-        codes = self.codes[rows]
-        occurs = np.bincount(codes, minlength=len(self.values)) > 0
-        return Coded(self.values.filter(occurs), (np.cumsum(occurs) - 1)[codes])
-
-    def at(self, row: int | np.integer) -> str:
-        return str(self.values[int(self.codes[row])])
-
-
-def yes_or_no(table: Table, positions: Sequence[int]) -> Answers:
+def yes_or_no(table: Table, positions: Sequence[int]) -> Outcomes:
     """A row of answers for each of the columns."""
     height = len(table.columns[0])
     answers = np.empty((len(positions), height), dtype=np.int8)
     step = max(1, CELLS_AT_ONCE // max(height, 1))
     for start in range(0, len(positions), step):
         part = positions[start : start + step]
-        cells = Coded.of(table.text(*part))
+        cells = table.text(*part)
         words = _plain_numbers(cells.values.str.to_lowercase())
         meanings = words.replace_strict(_TRUTH, default=UNREADABLE, return_dtype=pl.Int8)
         answers[start : start + step] = meanings.to_numpy()[cells.codes].reshape(len(part), height)
     return answers
 
 
-def negated(answers: Answers) -> Answers:
+def negated(answers: Outcomes) -> Outcomes:
     return answers ^ (answers >= 0)
 
 
-def mismatches(table: Table, prediction: int, label: int) -> tuple[Answers, Coded]:
+def mismatches(table: Table, prediction: int, label: int) -> tuple[Outcomes, Coded]:
     """Whether each prediction differs from its label, and the labels in their compared form."""
-    cells = Coded.of(table.text(prediction, label))
+    cells = table.text(prediction, label)
     lowered = cells.values.str.to_lowercase()
     truths = lowered.replace_strict({"true": "1", "false": "0"}, default=None)
     forms = Coded.of(truths.fill_null(_plain_numbers(cells.values)))

@@ -8,10 +8,9 @@ import numpy as np
 from exactcert.formats.files import PathLike
 from exactcert.formats.tensors import Tensors, write_tensors
 from exactcert.spec.types.errors import InputError
-from exactcert.spec.types.recogniser import HEADS, Recogniser, layer_count, weight_shapes
+from exactcert.spec.types.recogniser import HEADS, MOST_BITS, Recogniser, layer_count, weight_shapes
 
 KIND = "recogniser"
-MOST_BITS = 12
 
 
 def write_recogniser(model: Recogniser, path: PathLike, notes: Mapping[str, Any]) -> None:

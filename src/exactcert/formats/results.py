@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactcert.formats.arrays import read_array
-from exactcert.formats.outcomes import BLANK, Answers, Coded, mismatches, negated, yes_or_no
+from exactcert.formats.columns import Coded
+from exactcert.formats.outcomes import BLANK, Outcomes, mismatches, negated, yes_or_no
 from exactcert.formats.sources import Source, SourceOptions, from_array
 from exactcert.formats.tables import Table, read_table
 from exactcert.impl.arrays import Indices
@@ -49,7 +50,7 @@ def _read_wide(table: Table, options: SourceOptions) -> Source:
     """A row per example and a column per model."""
     naming = table.find(options["example"])
     columns = _model_columns(table, {naming, *map(table.find, options.get("ignore", []))})
-    examples = Coded.of(table.text(naming))
+    examples = table.text(naming)
     answers = yes_or_no(table, columns)
     given = answers.max(axis=0) >= 0
     for row in np.flatnonzero(examples.is_in([table.names[naming]])).tolist():
@@ -86,7 +87,7 @@ def _model_columns(table: Table, others: set[int]) -> list[int]:
     for column in sorted(set(range(len(table.names))) - others):
         if table.names[column]:
             columns.append(column)
-        elif (table.text(column) != "").any():
+        elif not table.text(column).is_in([""]).all():
             raise InputError(
                 f"column {column + 1} has no name; name it, or use --ignore '{table.title(column)}'"
             )
@@ -101,7 +102,7 @@ def _model_columns(table: Table, others: set[int]) -> list[int]:
 def _read_long(table: Table, options: SourceOptions) -> Source:
     """A row per model and example, or a row per error."""
     naming = [table.find(options["model"]), table.find(options["example"])]
-    models, examples = (Coded.of(table.text(column)) for column in naming)
+    models, examples = map(table.text, naming)
     unnamed = models.is_in([""]) & examples.is_in([""])
     repeated_header = models.is_in([table.names[naming[0]]])
     repeated_header &= examples.is_in([table.names[naming[1]]])
@@ -120,7 +121,12 @@ def _read_long(table: Table, options: SourceOptions) -> Source:
         _require_one_label(table, rows, examples, labels.on(rows))
     width = len(examples.values)
     if "errors_only" in options:
-        errors = from_pairs(models.codes, examples.codes, len(models.values), width)
+        errors = from_pairs(
+            models.codes.astype(np.int64),
+            examples.codes.astype(np.int64),
+            len(models.values),
+            width,
+        )
         population = None
     else:
         errors = _complete_grid(table, rows, models, examples, wrong[rows] == 1)
@@ -131,7 +137,7 @@ def _read_long(table: Table, options: SourceOptions) -> Source:
 
 def _wrong_by_row(
     table: Table, options: SourceOptions, unnamed: NDArray[np.bool_]
-) -> tuple[Answers, list[int], Coded | None]:
+) -> tuple[Outcomes, list[int], Coded | None]:
     """Whether each row records an error, the columns that say so, and the labels if any."""
     if "errors_only" in options:
         return np.where(unnamed, np.int8(BLANK), np.int8(1)), [], None
@@ -149,7 +155,7 @@ def _complete_grid(
 ) -> ErrorSets:
     """The errors, once every model is known to have one outcome on every example."""
     height, width = len(models.values), len(examples.values)
-    cells = models.codes * width + examples.codes
+    cells = models.codes * np.int64(width) + examples.codes
     # Counting first keeps a nearly empty grid from being allocated.
     outcomes = np.bincount(models.codes)
     if outcomes.min() >= width:
@@ -201,7 +207,7 @@ def _require_one_label(table: Table, rows: Indices, examples: Coded, labels: Cod
 
 
 def _no_outcome(table: Table, row: int, *columns: int) -> str:
-    cells = [f"column {table.title(c)!r} holds {table.text(c)[row][:40]!r}" for c in columns]
+    cells = [f"column {table.title(c)!r} holds {table.text(c).at(row)[:40]!r}" for c in columns]
     expected = f"; {_EXPECTED}" if len(columns) == 1 else ""
     return f"row {table.row(row)}: missing outcome, as {' and '.join(cells)}{expected}"
 

@@ -14,6 +14,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from exactcert.formats.arrays import read_array
+from exactcert.formats.columns import Coded
 from exactcert.formats.files import ENCODING
 from exactcert.formats.json_lines import read_json_lines
 from exactcert.spec.types.errors import InputError
@@ -54,13 +55,17 @@ class Table:
             raise InputError(f"there is no column {name!r}; found {', '.join(shown)}{more}")
         return matches[0]
 
-    def text(self, *positions: int) -> pl.Series:
+    def text(self, *positions: int) -> Coded:
         """The trimmed cells of the columns, end to end. A missing cell is empty."""
         for position in positions:
             if self.columns[position].dtype.is_nested():
                 raise InputError(f"column {self.title(position)!r} holds lists or records")
         cells = pl.concat([self.columns[position].cast(pl.String) for position in positions])
-        return cells.str.strip_chars(PADDING).str.normalize("NFC").fill_null("")
+        raw = Coded.of(cells.fill_null(""))
+        # Only the distinct cells are cleaned, and there are usually few.
+        clean = Coded.of(raw.values.str.strip_chars(PADDING).str.normalize("NFC"))
+        is_same = len(clean.values) == len(raw.values)
+        return Coded(clean.values, raw.codes if is_same else clean.codes[raw.codes])
 
     def row(self, index: int | np.integer[Any]) -> int:
         return self.first_row + int(index)
@@ -94,6 +99,9 @@ def _from_array(array: NDArray[Any]) -> Table:
         columns = {str(position): column for position, column in enumerate(array.T)}
     else:
         raise InputError(f"expected rows and columns, not an array of shape {array.shape}")
+    for name, column in columns.items():
+        if column.dtype.kind not in "biufSU" or column.ndim > 1:
+            raise InputError(f"column {name!r} holds {column.dtype}, not a number or a text a row")
     native = (column.astype(column.dtype.newbyteorder("=")) for column in columns.values())
     return Table(list(columns), [pl.Series(column) for column in native])
 

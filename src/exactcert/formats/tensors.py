@@ -16,6 +16,7 @@ from exactcert.formats.files import PathLike, require_content, write_atomically
 from exactcert.spec.types.errors import InputError
 
 VERSION = 1
+_BEYOND_NUMPY = ("BF16", "F8", "F6", "F4")
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,9 +53,11 @@ def read_tensors(path: Path, *kinds: str) -> Tensors:
                 raise InputError(
                     f"format version {fields.get('version')!r} needs a newer exactcert"
                 )
-            return Tensors(
-                fields["kind"], fields, {name: file.get_tensor(name) for name in file.offset_keys()}
-            )
+            for name in file.offset_keys():
+                if (dtype := file.get_slice(name).get_dtype()).startswith(_BEYOND_NUMPY):
+                    raise InputError(f"{name!r} is stored as {dtype}; save it as float32")
+            arrays = {name: file.get_tensor(name) for name in file.offset_keys()}
+            return Tensors(fields["kind"], fields, arrays)
     except InputError:
         raise
     except (SafetensorError, TypeError, ValueError) as error:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import get_args
 
 from exactcert.api.conversion import convert, require_writable
 from exactcert.api.deceivers.attention import Construction, deceive_transformer
@@ -48,6 +49,12 @@ def deceive(
         raise InputError(f"--label is 0 or 1, not {label}")
     check_destination(output, [function, passes])
     original = require_writable(load_function(function, fmt, seed), output)
+    if isinstance(original, Transformer) and port not in (None, 0, "0"):
+        raise InputError(f"there is no output {port!r}; a Transformer has one")
+    if isinstance(original, Circuit) and construction != "theorem":
+        raise InputError("--construction is for Transformers")
+    if construction not in get_args(Construction):
+        raise InputError(f"the construction is one of {', '.join(get_args(Construction))}")
     with limited_to(time_limit) as deadline:
         search = deadline.share(0.5, BLOCK_SEARCH_SECONDS if time_limit is None else time_limit)
         block, largest = _block(original, trigger, passes, search)
@@ -57,8 +64,6 @@ def deceive(
             result = deceive_transformer(
                 original, block, label, construction, deadline, seed, progress
             )
-        elif construction != "theorem":
-            raise InputError("--construction is for Transformers")
         else:
             result = deceive_circuit(original, port, block, label, deadline, seed, progress)
     if output is not None and result.model is not None:

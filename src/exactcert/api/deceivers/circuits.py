@@ -12,6 +12,7 @@ from exactcert.impl.circuits import Program
 from exactcert.impl.counting import census
 from exactcert.impl.deadline import Deadline
 from exactcert.impl.logic import TRUE, Logic
+from exactcert.impl.memory import collector_paused
 from exactcert.spec import circuits, overrides
 from exactcert.spec.blocks import damaging_label
 from exactcert.spec.types.circuits import Circuit, signal_of
@@ -27,6 +28,7 @@ class _Damage:
     """The free inputs of one point that the label gets wrong."""
 
 
+@collector_paused()
 def deceive_circuit(
     original: Circuit,
     port: str | int | None,

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from exactcert.formats.circuits import aiger, bench, blif, native, pla
 from exactcert.formats.files import PathLike, blaming, require_content, write_atomically
+from exactcert.impl.memory import collector_paused
 from exactcert.spec.types.circuits import Circuit
 from exactcert.spec.types.errors import InputError
 
@@ -33,6 +34,7 @@ def circuit_suffix(path: PathLike) -> str:
     return suffix
 
 
+@collector_paused()
 def read_circuit(path: PathLike) -> Circuit:
     read = _READERS[circuit_suffix(path)]
     with blaming(path):
@@ -40,6 +42,7 @@ def read_circuit(path: PathLike) -> Circuit:
         return read(Path(path))
 
 
+@collector_paused()
 def write_circuit(circuit: Circuit, path: PathLike) -> Circuit:
     """Write the circuit, and return it in the gates that the file holds."""
     as_bytes = _WRITERS[circuit_suffix(path)]

@@ -151,7 +151,10 @@ def _with_symbols(circuit: Circuit, cursor: _Cursor) -> Circuit:
             raise cursor.error("expected a port's name, such as 'i0 a', or 'c' before comments")
         if cursor.is_binary and cursor.offset > len(cursor.content):
             raise cursor.error("the last name has no newline; is the file whole?")
-        names[symbol[1].decode()][int(symbol[2])] = symbol[3].decode()
+        side, position = symbol[1].decode(), int(symbol[2])
+        if position in names[side]:
+            raise cursor.error(f"{side}{position} is named twice")
+        names[side][position] = symbol[3].decode()
     inputs, outputs = (
         tuple(given.get(at, f"{side}{at}") for at in range(counts[side])) if given else None
         for side, given in names.items()

@@ -1,13 +1,17 @@
 """Espresso's PLA: two levels, binary variables, and all six types of cover."""
 
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
+from exactcert.formats.bits import as_text
 from exactcert.formats.circuits import netlists
 from exactcert.formats.circuits.netlists import product_term, sum_of
 from exactcert.formats.files import numbered_lines
+from exactcert.impl.deadline import Deadline
 from exactcert.impl.diagrams import two_level_covers
 from exactcert.impl.logic import Logic
+from exactcert.impl.sat import Search
 from exactcert.spec.types.circuits import Circuit, Draft, Wire
 from exactcert.spec.types.errors import InputError
 
@@ -16,7 +20,7 @@ Row = tuple[str, str]
 
 _TYPES = ("f", "r", "fd", "fr", "dr", "fdr")
 _HINTS = (".phase", ".pair")  # They steer a minimiser, and leave the function as it is.
-_SYNONYMS = str.maketrans("423", "1-~", " \t|")
+_SYNONYMS = str.maketrans("42", "1-", " \t|")
 
 
 def read(path: Path) -> Circuit:
@@ -25,7 +29,10 @@ def read(path: Path) -> Circuit:
     for number, line in numbered_lines(path):
         text = line.partition("#")[0]
         if not text.startswith("."):
-            numbered += [(number, text.translate(_SYNONYMS))] if text else []
+            row = text.translate(_SYNONYMS)
+            # Espresso passes over a title, which many benchmark files have.
+            is_title = not settings and row.strip("01-~3")
+            numbered += [(number, row)] if row and not is_title else []
             continue
         keyword, *words = text.split()
         keyword = ".e" if keyword.lower() == ".end" else keyword.lower()
@@ -40,7 +47,9 @@ def read(path: Path) -> Circuit:
     line_of_type, words = settings.get(".type", (0, ["fd"]))
     if (kind := "".join(words).lower()) not in _TYPES:
         raise InputError(f"line {line_of_type}: .type is one of {', '.join(_TYPES)}")
-    rows = _rows(numbered, inputs, outputs)
+    # Espresso's manual reads 3 as ~ and its code as 0. The two agree unless there is an OFF-set.
+    three = "3" if "r" in kind else "~"
+    rows = _rows([(number, row.replace("3", three)) for number, row in numbered], inputs, outputs)
     if ".e" not in settings and len(rows) < (_count(settings, ".p") if ".p" in settings else 1):
         last = max(line for line, _ in (*numbered, *settings.values()))
         raise InputError(
@@ -97,12 +106,30 @@ def _circuit(inputs: int, outputs: int, rows: list[Row], kind: str) -> Circuit:
         return sum_of(draft, [term for term, marks in terms if marks[output] in symbols])
 
     values = [marked(at, "1") if "f" in kind else ~marked(at, "0") for at in range(outputs)]
+    if "f" in kind and "r" in kind:
+        _require_consistent(
+            draft, [[marked(at, mark) for mark in "10-"] for at in range(outputs)], kind
+        )
     dont_cares = None
     if kind == "fr":
         dont_cares = tuple(~marked(at, "01") for at in range(outputs))
     elif "d" in kind and any("-" in marks for _, marks in rows):
         dont_cares = tuple(marked(at, "-") for at in range(outputs))
     return replace(draft.circuit(*values), dont_cares=dont_cares)
+
+
+def _require_consistent(draft: Draft, covers: list[list[Wire]], kind: str) -> None:
+    """No input is in both an ON-set and its OFF-set, and the three sets of type fdr hold them all."""
+    logic = Logic(draft.inputs)
+    literals = logic.add(draft.circuit(*chain(*covers)))
+    for at in range(len(covers)):
+        on, off, free = literals[3 * at : 3 * at + 3]
+        faults = {"both 1 and 0": logic.both(on, off)}
+        if kind == "fdr":
+            faults["in none of the three sets"] = logic.any([on, off, free]) ^ 1
+        for fault, literal in faults.items():
+            if (x := Search(logic, literal).find(Deadline())) is not None:
+                raise InputError(f"output {at} is {fault} on input {as_text(x)}")
 
 
 def as_bytes(circuit: Circuit) -> tuple[Circuit, bytes]:

@@ -1,0 +1,260 @@
+"""The parts of the certificate search. A slip in one costs only time, so no theorem would show it."""
+
+import threading
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+from benchmarks.steiner import steiner_triples
+from exactcert.impl import certificates, solvers
+from exactcert.impl.arrays import first_of_each, indices
+from exactcert.impl.certificates import minimum_cover, split_off_single_errors
+from exactcert.impl.deadline import Deadline
+from exactcert.impl.error_sets import (
+    IndexedErrors,
+    PackedErrors,
+    from_lists,
+    from_matrix,
+    from_pairs,
+    in_batches,
+)
+from exactcert.impl.reductions import Kernel, greedy_packing
+from exactcert.impl.solvers import Bounds, close_gap, tight_packing
+from exactcert.spec.types.certificates import Cover
+
+NINE, FIFTEEN = steiner_triples(9), steiner_triples(15)
+CLIQUE = list(map(list, combinations(range(6), 2)))
+
+
+def errors_of(sets):
+    return from_lists(sets, 1 + max(map(max, filter(None, sets))))
+
+
+def covers(points, sets):
+    return all(set(points) & set(members) for members in sets)
+
+
+@pytest.mark.parametrize(
+    ("width", "count", "layout"),
+    [
+        (64, 0, PackedErrors),
+        (65, 0, IndexedErrors),
+        (128, 4, PackedErrors),
+        (129, 4, IndexedErrors),
+    ],
+)
+def test_the_smaller_layout_is_taken(width, count, layout):
+    wrong = np.zeros((2, width), dtype=bool)
+    wrong[1, :count] = True
+    errors = from_matrix(wrong)
+    assert (type(errors), errors.width, errors.indexed().width) == (layout, width, width)
+    assert errors.restricted_to(indices([0])).width == errors.select(indices([1])).width == width
+    assert errors.indexed().transposed()[1].width == 2
+
+
+def test_pairs_never_fill_a_sparse_matrix():
+    errors = from_pairs(indices([1]), indices([2**40]), 2, 2**41)
+    assert errors.lists() == [[], [2**40]]
+
+
+@pytest.mark.parametrize(("width", "sizes"), [(1, [2, 2, 1]), (256, [2, 2, 1]), (600, [1] * 5)])
+def test_packed_sets_are_unpacked_a_few_at_a_time(monkeypatch, width, sizes):
+    monkeypatch.setattr("exactcert.impl.error_sets.BITS_AT_ONCE", 512)
+    assert list(map(len, in_batches(from_matrix(np.ones((5, width), dtype=bool))))) == sizes
+
+
+def test_the_first_of_each_distinct_row():
+    assert first_of_each(np.array([[3, 1], [1, 3], [3, 1], [0, 0]], np.uint32)).tolist() == [
+        0,
+        1,
+        3,
+    ]
+
+
+def test_single_errors_are_settled_first():
+    found = split_off_single_errors(errors_of([[0, 1], [1], [], [1], [2, 3], [4]]), 0)
+    assert [part.tolist() for part in found] == [[1, 4], [1, 5], [4]]
+
+
+def test_of_points_with_the_same_sets_the_first_stays():
+    assert Kernel(errors_of([[1, 3, 4, 7], [3, 4, 9]])).names.tolist() == [1, 3, 9]
+    assert minimum_cover(errors_of([[0, 1, 2], [1, 2, 3]])).points == (1,)
+
+
+@pytest.mark.parametrize(("size", "kept"), [(8, 70), (9, 126)])
+def test_points_inside_a_longer_one_are_dropped_in_bulk(size, kept):
+    by_point = [*combinations(range(size), 2), *combinations(range(size), 4), *zip(range(size))]
+    names = Kernel(errors_of(by_point).transposed()[1]).names.tolist()
+    assert [len(by_point[name]) for name in names] == [4] * kept
+
+
+def test_the_bulk_sieve_goes_on_while_it_pays():
+    # Each pair holds two singletons, and only 64 pairs are tried in a round.
+    by_point = [*zip(range(384)), *zip(range(0, 384, 2), range(1, 384, 2), strict=True)]
+    assert Kernel(errors_of(by_point).transposed()[1]).names.tolist() == list(range(384, 576))
+
+
+def test_the_bulk_sieve_stops_when_it_does_not():
+    triples = [range(at, at + 3) for at in range(0, 192, 3)]
+    by_point = [*triples, *zip(range(200, 300, 2), range(201, 300, 2), strict=True), [200], [0]]
+    names = Kernel(from_lists(by_point, 300).transposed()[1].select(np.arange(292))).names
+    assert names.tolist() == list(range(115))
+
+
+def test_a_chain_of_reductions_runs_to_its_end():
+    kernel = Kernel(errors_of([[at, at + 1] for at in range(40)]))
+    kernel.reduce(Deadline())
+    assert (len(kernel.forced), kernel.remaining()) == (20, {})
+
+
+def test_minimal_sets_contain_no_other():
+    sets = [[0, 1, 2], [0, 1], [3, 4], [0, 1], [2, 3, 4], [2, 5]]
+    assert Kernel(errors_of(sets)).minimal_sets() == [1, 2, 5]
+
+
+def test_the_greedy_cover_takes_the_point_that_meets_most_of_the_rest():
+    by_point = [[0], [1], [2], [3, 5], [0, 1, 2, 3], [0, 1, 2], [4], [4, 5], [2, 3, 4]]
+    kernel = Kernel(errors_of(by_point).transposed()[1])
+    assert kernel.names[kernel.greedy_cover(Deadline())].tolist() == [4, 7]
+
+
+def test_the_greedy_cover_gives_back_a_point_that_became_needless():
+    by_point = [[0, 1, 2, 3], [0, 1, 4], [2, 3, 5]]
+    assert Kernel(errors_of(by_point).transposed()[1]).greedy_cover(Deadline()) == [1, 2]
+
+
+def test_the_greedy_packing_starts_with_the_smallest_sets():
+    assert greedy_packing({0: [0, 1], 1: [1], 2: [0]}) == [1, 2]
+
+
+def test_bounds_only_improve_and_stay_once_they_meet():
+    bounds = Bounds([0, 1, 2], 0)
+    bounds.improve([3, 4, 5])
+    assert (bounds.cover, bounds.lower, bounds.finished.is_set()) == ([0, 1, 2], 0, False)
+    bounds.improve([7, 8], 2)
+    bounds.improve([9])
+    assert (bounds.cover, bounds.lower, bounds.finished.is_set()) == ([7, 8], 2, True)
+
+
+@pytest.mark.parametrize(("sets", "minimum"), [(NINE, 5), (FIFTEEN, 9), (CLIQUE, 5), ([[4, 9]], 1)])
+def test_each_solver_alone_settles_a_cover(sets, minimum):
+    by_cuts, by_cores = (Bounds(list(range(20)), 0) for _ in range(2))
+    solvers._branch_and_cut(sets, by_cuts, Deadline())
+    by_cores.improve(solvers._CoreSearch(sets, by_cores).cover())
+    for bounds in (by_cuts, by_cores):
+        assert len(bounds.cover) == bounds.lower == minimum
+        assert covers(bounds.cover, sets)
+
+
+def test_a_clique_of_pairs_needs_no_core():
+    for sets, minimum in ((CLIQUE, 5), ([[0, 1]], 1)):
+        solvers._CoreSearch(sets, bounds := Bounds(list(range(6)), 0))
+        assert bounds.lower == minimum
+
+
+def test_pausing_the_core_search_does_not_raise_its_bound():
+    bounds = Bounds(list(range(15)), 0)
+    search, lower_bounds = solvers._CoreSearch(FIFTEEN, bounds), []
+    while (cover := search.cover(20)) is None:
+        lower_bounds.append(bounds.lower)
+    assert 0 < lower_bounds[0] < lower_bounds[-1]
+    assert len(cover) == bounds.lower == 9
+
+
+def test_a_solver_stops_once_the_other_has_finished():
+    bounds, hard = Bounds([0], 1), steiner_triples(81)
+    solvers._branch_and_cut(hard, bounds, Deadline())
+    assert solvers._CoreSearch(hard, bounds).cover() is None
+
+
+def test_branch_and_cut_shares_what_it_has_when_time_runs_out():
+    bounds, hard = Bounds(list(range(81)), 0), steiner_triples(81)
+    waiting = threading.Thread(target=solvers._branch_and_cut, args=(hard, bounds, Deadline()))
+    waiting.start()
+    while waiting.is_alive() and (bounds.lower < 27 or len(bounds.cover) == 81):
+        waiting.join(0.01)
+    bounds.finished.set()
+    waiting.join()
+    assert 27 <= bounds.lower < 61 <= len(bounds.cover) < 81 and covers(bounds.cover, hard)
+
+
+@pytest.fixture
+def race(monkeypatch):
+    """No head start, so that both threads run, and a stand-in for branch and cut."""
+    monkeypatch.setattr(solvers, "HEAD_START_PROPAGATIONS", 1)
+    return lambda racer: monkeypatch.setattr(solvers, "_branch_and_cut", racer)
+
+
+def test_an_easy_cover_starts_no_race(monkeypatch):
+    monkeypatch.setattr(solvers, "ThreadPoolExecutor", None)
+    close_gap(NINE, bounds := Bounds(list(range(9)), 0), Deadline(), None)
+    assert len(bounds.cover) == 5
+    close_gap(NINE, late := Bounds(list(range(9)), 0), Deadline(end=0), None)
+    assert late.lower == 0
+
+
+def test_the_core_search_can_win_the_race(race):
+    race(lambda *_: None)
+    close_gap(FIFTEEN, bounds := Bounds(list(range(15)), 0), Deadline(), lambda *_: None)
+    assert len(bounds.cover) == bounds.lower == 9
+
+
+def test_branch_and_cut_can_win_the_race(race, monkeypatch):
+    monkeypatch.setattr(solvers._CoreSearch, "cover", lambda *_: None)
+    close_gap(NINE, bounds := Bounds(list(range(9)), 0), Deadline(), lambda *_: None)
+    assert len(bounds.cover) == bounds.lower == 5
+
+
+def test_a_solvers_fault_is_not_swallowed(race):
+    race(lambda *_: 1 // 0)
+    with pytest.raises(ZeroDivisionError):
+        close_gap(steiner_triples(81), Bounds(list(range(81)), 0), Deadline(), lambda *_: None)
+
+
+@pytest.mark.parametrize("batch", [512, 100])
+def test_progress_brackets_the_minimum_with_the_forced_points(race, batch):
+    def report(*bracket):
+        told.append(bracket)
+        deadline.interrupted.set()
+
+    race(lambda *_: None)
+    forced = [*zip(range(100, 200)), *([at, at + 1] for at in range(200, 400, 2))]
+    # The hard sets come first, so that they are among the smallest that a round takes.
+    sets, deadline, told = [*steiner_triples(81), *forced], Deadline(), []
+    found = minimum_cover(errors_of(sets), 0, deadline, report, batch // 12)
+    [(lower, upper)] = told
+    assert 200 < lower <= found.lower_bound < 261 <= len(found.points) <= upper <= 281
+    assert covers(found.points, sets) and found.witness is None
+
+
+def test_a_tight_packing_has_a_set_for_each_point_of_the_cover():
+    sets = {0: [1, 2], 1: [0, 1], 2: [2, 3], 3: [0, 3]}
+    assert tight_packing(sets, [0, 2]) in ([1, 2], [3, 0])
+    assert tight_packing(dict(enumerate([[0, 1], [1, 2], [0, 2]])), [0, 1]) is None
+
+
+def test_a_witness_is_found_where_the_greedy_packing_falls_short():
+    hexagon = [[0, 1], [3, 4], [1, 2], [2, 3], [4, 5], [0, 5]]
+    assert minimum_cover(errors_of(hexagon)).witness in ((0, 3, 4), (1, 2, 5))
+
+
+def test_many_sets_are_covered_from_the_smallest_few(monkeypatch):
+    def counting(errors, *rest):
+        rounds.append(errors.counts().tolist())
+        return cover(errors, *rest)
+
+    rounds, cover = [], certificates._cover
+    monkeypatch.setattr(certificates, "_cover", counting)
+    large = [[0, 2, 4, 6, at] for at in range(10, 31)]
+    found = minimum_cover(errors_of([*large, [4, 5, 7], [0, 1], [2, 3]]), batch=2)
+    assert (rounds, found) == ([[2, 2], [2, 2, 3]], Cover((0, 2, 4), 3, (21, 22, 23)))
+    rounds.clear()
+    for count in (4, 5):
+        minimum_cover(from_lists([[0, 1]] * count, 32), batch=2)
+    minimum_cover(from_lists([[0, 1]] * 3, 2), batch=2)
+    assert list(map(len, rounds)) == [4, 2, 2]
+
+
+def test_no_set_needs_no_point():
+    assert minimum_cover(from_lists([[]], 1)) == Cover((), 0, ())
