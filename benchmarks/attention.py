@@ -16,13 +16,16 @@ def rows():
     times, rounded = race(
         {
             "ours": lambda: ec.truncate(values, fmt),
-            "APyTypes": lambda: APyFloatArray.from_array(values, 4, 3),
+            "APyTypes": lambda: APyFloatArray.from_array(values, 4, 3).to_numpy(),
+            "APyTypes, kept in its own type,": lambda: APyFloatArray.from_array(values, 4, 3),
         }
     )
-    assert np.array_equal(rounded["ours"], rounded["APyTypes"].to_numpy())
-    yield against_the_best(
-        "τ_p, a value, on 10⁷ values", {name: t / len(values) for name, t in times.items()}, 8
-    )
+    assert np.array_equal(rounded["ours"], rounded["APyTypes"])
+    ours = {"ours": times.pop("ours") / len(values)}
+    for job, (peer, time) in zip(
+        ("τ_p, a value, on 10⁷ values", "The same"), times.items(), strict=True
+    ):
+        yield against_the_best(job, ours | {peer: time / len(values)}, 8)
 
     model = ec.random_transformer(TOKENS, fmt, layers=LAYERS, heads=HEADS, width=WIDTH)
     tokens = generator.integers(2, size=(BATCH, TOKENS))

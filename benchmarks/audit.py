@@ -1,7 +1,5 @@
 """Audits of a trained recogniser and of users' models."""
 
-import re
-import subprocess
 import sys
 import tempfile
 import warnings
@@ -15,17 +13,11 @@ import torch
 
 import exactcert as ec
 from benchmarks.peers import TorchRecogniser, jax_recogniser, tokens_of
-from benchmarks.timing import Row, against_the_best, race
+from benchmarks.timing import Row, against_the_best, measured, race
 from exactcert.impl.backends import backend_named
 from exactcert.impl.recogniser import Adder
 
 BITS, PAIRS, PEER_BATCH = 10, 4096, 64
-MEASURED_COMMAND = """
-import atexit, pathlib
-atexit.register(lambda: print(pathlib.Path("/proc/self/status").read_text()))
-from exactcert.cli.main import main
-main()
-"""
 
 
 def exported(module, example, path):
@@ -90,33 +82,16 @@ def recogniser_rows(folder):
         share >= 0.7,
     )
 
-    words = [
-        sys.executable,
-        "-c",
-        MEASURED_COMMAND,
-        "audit",
-        trained.path,
-        "--target",
-        f"addition:{BITS}",
-        "--domain",
-        "held-out",
-    ]
+    words = (
+        f"-m exactcert audit {trained.path} --target addition:{BITS} --domain held-out --backend"
+    )
     masked = seconds_a_pass_with_masked_sum(model, pairs, folder)
+    projected = {f"{name}, projected,": masked[name] * 3_145_728 for name in peers}
     for backend in ("jax", "numpy"):
-        whole, said = race(
-            {
-                "ours": lambda b=backend: (
-                    subprocess.run([*words, "--backend", b], capture_output=True, text=True).stdout
-                )
-            },
-            1,
-        )
-        assert "of 3,145,728" in said["ours"]
-        projected = {f"{name}, projected,": masked[name] * 3_145_728 for name in peers}
-        yield against_the_best(
-            f"Held-out audit on {backend}, against 45 tokens an example", whole | projected, 14
-        )
-        megabytes = int(re.search(r"VmHWM:\s*(\d+)", said["ours"])[1]) / 1024
+        time, megabytes, said = measured([sys.executable, *words.split(), backend])
+        assert "of 3,145,728" in said
+        job = f"Held-out audit on {backend}, against 45 tokens an example"
+        yield against_the_best(job, {"ours": time, **projected}, 14)
         yield Row("Its peak memory", f"{megabytes:.0f} MB", "", "", "1 GB", megabytes < 1024)
 
 

@@ -1,4 +1,4 @@
-"""Minimum certificates, against HiGHS and PySAT's Hitman on the same sets."""
+"""Minimum certificates, against HiGHS, CP-SAT and PySAT's Hitman on the same sets."""
 
 import threading
 from functools import partial
@@ -6,6 +6,7 @@ from itertools import chain
 
 import highspy
 import numpy as np
+from ortools.sat.python import cp_model
 from pysat.examples.hitman import Hitman
 
 import exactcert as ec
@@ -16,12 +17,12 @@ from exactcert.impl.error_sets import from_lists
 PEER_LIMIT_SECONDS = 30
 
 
-def highs(sets):
+def highs(sets, limit):
     points, columns = np.unique(list(chain(*sets)), return_inverse=True)
     width, starts = len(points), np.cumsum([0, *map(len, sets)])[:-1]
     solver = highspy.Highs()
     solver.silent()
-    solver.setOptionValue("time_limit", float(PEER_LIMIT_SECONDS))
+    solver.setOptionValue("time_limit", float(limit))
     solver.addVars(width, np.zeros(width), np.ones(width))
     solver.changeColsCost(width, np.arange(width), np.ones(width))
     solver.changeColsIntegrality(width, np.arange(width), np.ones(width, dtype=np.uint8))
@@ -48,11 +49,21 @@ def hitman(sets, limit):
         return None if model is None else solver.oracle.cost
 
 
-def compare(job, source, target, rounds=3, hitman_limit=PEER_LIMIT_SECONDS):
+def cp_sat(sets, limit):
+    model, solver = cp_model.CpModel(), cp_model.CpSolver()
+    chosen = {point: model.new_bool_var("") for point in dict.fromkeys(chain(*sets))}
+    for points in sets:
+        model.add_bool_or([chosen[point] for point in points])
+    model.minimize(sum(chosen.values()))
+    solver.parameters.max_time_in_seconds = limit
+    return round(solver.objective_value) if solver.solve(model) == cp_model.OPTIMAL else None
+
+
+def compare(job, source, target, rounds=3, limit=PEER_LIMIT_SECONDS):
     sets = source.errors.indexed().lists()
-    contenders = {"ours": lambda: ec.certify(source).size, "HiGHS": partial(highs, sets)}
-    if hitman_limit:
-        contenders["Hitman"] = partial(hitman, sets, hitman_limit)
+    contenders = {"ours": lambda: ec.certify(source).size}
+    for name, peer in {"HiGHS": highs, "Hitman": hitman, "CP-SAT": cp_sat}.items():
+        contenders[name] = partial(peer, sets, limit)
     times, sizes = race(contenders, rounds)
     assert set(sizes.values()) <= {sizes["ours"], None}
     return against_the_best(
@@ -86,7 +97,7 @@ def rows():
             f"Certificate, 63 sparse sets over 3.1M examples, seed {seed}",
             trained_like_errors(seed),
             4,
-            hitman_limit=0,
+            limit=1,
         )
     for points, seed in ((27, 11), (27, 12), (45, 13)):
         job = f"Steiner system on {points} points, shuffle {seed}"
@@ -94,7 +105,7 @@ def rows():
     for name in ("bremen_subgraph_50", "bremen_subgraph_300"):
         path, job = PUBLIC_DATA / f"hitting-set/{name}.hgr", f"PACE `{name}`"
         yield (
-            compare(job, ec.read_source(path), 1 / 1.5, hitman_limit=3)
+            compare(job, ec.read_source(path), 1 / 1.5, limit=2)
             if path.exists()
             else not_run(job, "no file")
         )

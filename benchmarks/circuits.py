@@ -1,4 +1,4 @@
-"""Class sizes, and equivalence against ABC's `cec`. Both sides are timed as whole commands."""
+"""Class sizes against brute force, and equivalence against ABC's `cec`, as whole commands."""
 
 import shutil
 import subprocess
@@ -6,10 +6,27 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
+import exactcert as ec
 from benchmarks.timing import PUBLIC_DATA, against_the_best, command, not_run, race, within
 
-BRUTE_FORCE_SECONDS = 6
-"""What plain enumeration in C is reported to take at n = 7. It is not run here."""
+
+def against_brute_force(folder):
+    job, program = "Size of `tc0:20`", Path(folder, "brute_force")
+    if not shutil.which("cc"):
+        return not_run(job, "needs a C compiler")
+    subprocess.run(
+        ["cc", "-O3", Path(__file__).with_name("brute_force.c"), "-o", program], check=True
+    )
+    peer = "brute force in C, at n = 7,"
+    times, said = race(
+        {
+            "ours": lambda: command("class", "tc0:20"),
+            peer: lambda: subprocess.check_output(program),
+        },
+        2,
+    )
+    assert int(said[peer]) == ec.describe_class("tc0:7").size
+    return against_the_best(job, times, 1)
 
 
 def against_abc(job, first, second, target):
@@ -37,7 +54,6 @@ def against_abc(job, first, second, target):
 
 
 def rows():
-    yield within("Size of `tc0:20`", lambda: command("class", "tc0:20"), BRUTE_FORCE_SECONDS)
     yield against_abc(
         "Equivalence of two `sin` circuits, 24 inputs", "sin.aig", "sin_size_2024.blif", 5
     )
@@ -45,6 +61,7 @@ def rows():
         "Equivalence of two 128-bit adders", "adder.aig", "adder_size_2022.blif", None
     )
     with tempfile.TemporaryDirectory() as folder:
+        yield against_brute_force(folder)
         path = Path(folder, "d.aig")
         command(
             "deceive",

@@ -88,7 +88,7 @@ JOBS = [
     Job(
         "`truncate`, by values",
         (10**3, 10**7, 10**8),
-        "ec.truncate(np.linspace(-9, 9, {n}), ec.parse_format('e4m3'))",
+        "ec.truncate(np.linspace(-9, 9, {n}), 'e4m3')",
     ),
     Job(
         "`evaluate`, by inputs",
@@ -108,9 +108,9 @@ JOBS = [
 ]
 
 
-def rows(only=""):
+def rows():
     with tempfile.TemporaryDirectory() as root:
-        for job in (job for job in JOBS if only in job.title):
+        for job in JOBS:
             cells = []
             for n in job.sizes:
                 (folder := Path(root, str(n))).mkdir(exist_ok=True)

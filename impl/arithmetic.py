@@ -77,9 +77,7 @@ def _resummed(a: Array, b: Array, bias: Array | None, total: Array, is_doubtful:
         terms = np.column_stack([terms, np.broadcast_to(to_numpy(bias), sums.shape)[places]])
     lists = terms.tolist()
     nearest = np.array(list(map(math.fsum, lists)))
-    rest = np.array(
-        [math.fsum([*row, -near]) for row, near in zip(lists, nearest.tolist(), strict=True)]
-    )
+    rest = np.array([math.fsum([*row, -math.fsum(row)]) for row in lists])
     is_even_and_inexact = (rest != 0) & (nearest.view(np.int64) & 1 == 0)
     sums[places] = np.where(
         is_even_and_inexact, np.nextafter(nearest, np.copysign(np.inf, rest)), nearest

@@ -80,7 +80,7 @@ class Logic:
             return self._compared(tuple(terms), threshold)
         # A term that decides the gate alone needs no adder. This covers ANDs, ORs and overrides.
         sufficient = [literal for literal, weight in terms if weight >= threshold]
-        terms = [term for term in terms if term[1] < threshold] if sufficient else terms
+        terms = [term for term in terms if term[1] < threshold]
         slack = sum(weight for _, weight in terms) - threshold
         necessary = [literal for literal, weight in terms if weight > slack]
         if slack < 0:
@@ -129,8 +129,8 @@ class Logic:
             if gate.kind == "and" and len(literals) == 2:  # Most gates of a large circuit.
                 values.append(self.both(*literals))
             elif gate.kind == "or" and len(literals) > 2:
-                terms = zip(gate.wires, literals, strict=True)
-                values.append(self._factored([frozenset(products.get(w, [x])) for w, x in terms]))
+                terms = (products.get(wire) or read([wire]) for wire in gate.wires)
+                values.append(self._factored(list(map(frozenset, terms))))
             elif sums and sums[gate.wires, gate.weights] > 2:
                 values.append(self.at_least(literals, gate.weights, gate.threshold, in_row=True))
             else:
@@ -183,7 +183,7 @@ def lowered(circuit: Circuit, with_xor: bool) -> Circuit:
     logic = Logic(circuit.inputs, with_xor)
     draft = Draft(circuit.inputs)
     roots = logic.add(circuit)
-    wires = {node: node - 1 for node in range(1, circuit.inputs + 1)}
+    wires = dict(enumerate(range(circuit.inputs), 1))
 
     def wire_of(literal: int) -> Wire:
         return ~wires[literal >> 1] if literal & 1 else wires[literal >> 1]

@@ -1,13 +1,16 @@
 """Simulation, lowering, attention and survival past one block of work, and what they cost."""
 
+import math
+
 import numpy as np
 import pytest
 
 from exactcert.impl import arithmetic, attention, circuits, survival
 from exactcert.impl.arrays import pack, unpack
-from exactcert.impl.backends import NUMPY
+from exactcert.impl.backends import NUMPY, Backend
 from exactcert.impl.logic import FALSE, TRUE, Logic, lowered
 from exactcert.spec import addition, functions, ladder
+from exactcert.spec.attention import hidden_states
 from exactcert.spec.blocks import cube
 from exactcert.spec.circuits import depth, size, truth_table
 from exactcert.spec.survival import expected_survivors
@@ -82,6 +85,7 @@ def threshold(weights, *bounds):
         (functions.from_table(tuple(x.bit_count() % 3 % 2 for x in range(64))), 55, 10),
         (threshold([9, 1, 1, 1], 2), 5, 4),
         (threshold([9, 1, 1, 1], 11), 5, 4),
+        (threshold([3, 3, 1], 5), 1, 1),
         (threshold([2, 2, 1, 1], 4), 5, 3),
         (threshold([2, 1, 1], 2, 3), 5, 3),
         (threshold([3, 1, 1, 1], 2, 3, 4), 15, 7),
@@ -185,3 +189,53 @@ def test_survivors_at_the_edges():
     # The probability underflows, and its product with the copies does not.
     [many], _ = survival.survivors(1200, {600: 2**1000}, [600])
     assert many == pytest.approx(float(2**1000 * expected_survivors(1200, [600], 600)), rel=1e-12)
+
+
+def test_survival_is_computed_a_bounded_block_at_a_time(monkeypatch):
+    def recording(population, errors, samples):
+        shapes.append((errors.size, samples.size, errors.dtype.name))
+        return block(population, errors, samples)
+
+    shapes, block = [], survival._log_survival
+    monkeypatch.setattr(survival, "_log_survival", recording)
+    monkeypatch.setattr(survival, "CELLS_AT_ONCE", 1)
+    survival.survivors(2**53 - 1, {1: 1, 2: 1}, range(20))
+    assert shapes == [(1, 16, "float64")] * 2 + [(1, 4, "float64")] * 2
+    shapes.clear()
+    survival.survivors(2**53, {1: 1}, range(33))
+    assert shapes == [(1, 32, "object"), (1, 1, "object")]
+
+
+def test_a_curve_keeps_each_logarithm_however_far_apart():
+    _, logarithms = survival.survivors(10_000, {5000: 1}, [1, 5000])
+    assert logarithms == pytest.approx([-math.log(2), -math.log(math.comb(10_000, 5000))])
+
+
+def test_a_circuit_can_be_added_on_other_literals():
+    logic = Logic(1)
+    assert logic.add(functions.parity(2), [TRUE, 2]) == [3]
+
+
+def test_a_product_that_three_terms_share_is_taken_out():
+    draft = Draft(4)
+    circuit = draft.circuit(draft.add("or", [draft.add("and", [0, x]) for x in (1, 2, 3)]))
+    assert size(lowered(circuit, with_xor=True)) == 3
+
+
+@pytest.mark.parametrize("rounding", ["nearest-even", "toward-zero"])
+def test_two_layers_in_a_wide_format_are_the_specs(rounding):
+    model, row = two_layer_model(FloatFormat(8, 7, rounding)), (0, 1, 1, 0, 1)
+    states, _ = attention.Forward(model, NUMPY).hidden_states(np.array([row]))
+    assert states[:, 0].tolist() == hidden_states(model, row)
+
+
+def test_attention_asks_its_library_for_float64():
+    class Recording(Backend):
+        def full_precision(self, float64=False):
+            asked.append(float64)
+            return super().full_precision(float64)
+
+    asked, forward = [], attention.Forward(ladder.majority_weights(1, FLOAT32), Recording())
+    forward.hidden_states(np.array([[0]]))
+    forward.logits(np.array([[0]]))
+    assert asked == [True, True]

@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 from safetensors.numpy import save_file
@@ -102,6 +104,7 @@ def test_bad_arrays(changes, cause):
     [
         ("deceive ahat-majority:3 --format e2m1 --trigger 1xx -o d.safetensors", "lacks 1/4"),
         ("deceive ahat-majority:3 --trigger xxx -o d.safetensors", "fixes some position"),
+        ("deceive ahat-majority:3 --trigger 1xx --output 1 -o d.json", "a Transformer has one"),
         ("eval ahat-majority:448 0 --format e3m2", "at most 447 votes"),
         ("eval ahat-majority:1 0 --format e2m0", "lacks 1/2"),
         ("eval ahat-majority:1 0 --format fp4", "expected a format"),
@@ -118,5 +121,9 @@ def test_other_files_are_refused(run, refusal, write, tmp_path):
     save_file({"w": np.zeros(2)}, tmp_path / "theirs.safetensors")
     assert "not an exactcert" in refusal("eval theirs.safetensors 0")
     run("convert ahat-majority:1 m.safetensors")
+    header = {"__metadata__": {"exactcert": '{"kind": "transformer", "version": 1}'}}
+    header["w"] = {"dtype": "F8_E4M3", "shape": [1], "data_offsets": [0, 1]}
+    narrow = len(text := json.dumps(header)).to_bytes(8, "little") + text.encode() + b"0"
+    assert "save it as float32" in refusal("eval", write("f8.safetensors", narrow), "0")
     cut = write("cut.safetensors", (tmp_path / "m.safetensors").read_bytes()[:-3])
     assert "cannot be read as safetensors" in refusal("eval", cut, "0")

@@ -285,6 +285,91 @@ def test_refusals(refusal, write, arguments, cause):
     assert cause in refusal(f"audit {arguments}")
 
 
-def test_an_absent_backend_is_an_error_that_names_the_install(refusal, monkeypatch):
-    monkeypatch.setitem(sys.modules, "cupy", None)
-    assert "pip install 'exactcert[cuda]'" in refusal("audit or:2 --target or:2 --backend cupy")
+def test_saved_errors_are_a_domain(run, refusal, write):
+    write("m.py", MODELS)
+    for folder in ("", "-o kept", "-o kept"):
+        assert (
+            run(f"audit m.py:carry_bug {MODULAR} --save-errors e.npy {folder}")["errors_saved"] == 3
+        )
+        assert np.load("e.npy").tolist() == [[100, 110], [100, 111], [100, 112]]
+    again = run("audit m.py:other_bug --target m.py:target --domain e.npy --json")
+    assert again["counterexamples"] == [[100, 111]]
+    assert "input file" in refusal("audit or:2 --target or:2 --domain e.npy --save-errors e.npy")
+    assert ".npy file" in refusal("audit or:2 --target or:2 --save-errors e.csv")
+    run("audit or:2 --target or:2 --samples 9 --save-errors none.npy")
+    assert "no rows" in refusal("audit or:2 --target or:2 --domain none.npy")
+
+
+def test_the_errors_of_a_sample_are_saved_as_far_as_they_fit(tmp_path, monkeypatch):
+    monkeypatch.setattr("exactcert.api.audit.MOST_CELLS", 30 * 3000)
+    result = ec.audit("zero:30", "parity:30", samples=20_000, save_errors=tmp_path / "e.npy")
+    rows = np.load(tmp_path / "e.npy")
+    assert len(rows) == result.errors_saved == 3000 < result.errors_found
+    assert parity(rows).all() and len(np.unique(rows, axis=0)) > 2990
+
+
+def test_a_pytorch_module_runs_for_inference_and_is_left_as_it_was():
+    import torch
+
+    module = torch.nn.Sequential(
+        torch.nn.EmbeddingBag(2, 1, mode="max"), torch.nn.BatchNorm1d(1), torch.nn.Dropout(0.9)
+    )
+    module[0].weight.data[:, 0] = torch.tensor([-1, 1])
+    module[0].eval()
+    assert ec.audit(module, "or:6", threshold=0).verdict == "exact"
+    assert [part.training for part in module.modules()] == [True, False, True, True]
+    assert module[1].num_batches_tracked == 0
+
+
+def test_rows_of_numbers_can_be_evaluated():
+    assert ec.evaluate(lambda x: x.sum(axis=1), [[100, 11], [0, 3]]).outputs == ["111", "3"]
+    assert ec.evaluate("or:2", np.eye(2, dtype=bool)).outputs == ["1", "1"]
+    assert ec.evaluate("or:2", []).outputs == []
+    for rows, cause in (
+        ([[0, 2]], "only the values"),
+        ([[0]], "2 inputs"),
+        ([[0], []], "in length"),
+    ):
+        with pytest.raises(ec.InputError, match=cause):
+            ec.evaluate("or:2", rows)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "from net import f",
+        "from layers.net import f",
+        "def f(x):\n    import net\n    return net.f(x)",
+    ],
+)
+def test_two_versions_of_a_project_each_get_their_own_modules(run, tmp_path, source):
+    for folder, column in (("old", 0), ("new", 1), (".", 2)):
+        (tmp_path / folder / "layers").mkdir(parents=True)
+        for name in ("net.py", "layers/net.py"):
+            (tmp_path / folder / name).write_text(f"def f(x): return x[:, {column}]")
+        (tmp_path / folder / "model.py").write_text(source)
+    for model, first_error in (("new/model.py", "010"), ("model", "001")):
+        result = run(f"audit {model}:f --target old/model.py:f --domain bits:3 --json")
+        assert (result["errors"], result["counterexamples"][0]) == (4, first_error)
+
+
+@pytest.mark.parametrize("separator", [",", ", ", ";", "\t", " "])
+def test_a_text_file_of_rows_is_a_domain(run, write, separator):
+    write("m.py", MODELS)
+    write("Rows.CSV", "\ufeff# a, b\r\n100,112\r\n\r\n3,9\r\n10,11".replace(",", separator))
+    result = run("audit m.py:carry_bug --target m.py:target --domain Rows.CSV --json")
+    assert (result["domain_size"], result["counterexamples"]) == (3, [[100, 112]])
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        ("10 11", "line 1: put commas"),
+        ("57\n58", "line 1: '5'"),
+        ("1,2\n1,2,3", "line 2: 3"),
+        ("1,-2", "'-2'"),
+    ],
+)
+def test_rows_that_could_be_misread_are_refused(refusal, write, rows, cause):
+    write("m.py", MODELS)
+    assert cause in refusal("audit m.py:target --target m.py:target --domain", write("r.txt", rows))

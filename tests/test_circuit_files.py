@@ -88,6 +88,8 @@ FILES = {
     ".subckt both y=r x=c z=q\n.names p q y\n1- 1\n-1 1\n.end\n"
     ".model both\n.inputs x y\n.outputs z\n.names x y z\n11 1\n.end\n",
     "a.pla": "# title\n.I 3\n.o 1\n11-|1\n1 2 1\t4\n-1\n1 1\n000 ~\n.END\nnot read",
+    "titled.pla": "majority of 3\n.i 3\n.o 1\n11- 1\n1-1 1\n-11 1\n000 3\n",
+    "fdr.pla": ".i 3\n.o 1\n.type fdr\n11- 1\n1-1 1\n-11 1\n00- 0\n0-0 0\n-00 0\n",
     "off.pla": ".i 3\n.o 1\n.type r\n00- 0\n0-0 0\n-00 0\n",
     "a.aag": "aag 9 3 0 1 4\n2\n4\n6\n19\n18 9 13\n8 4 2\n12 11 6\n10 3 5\ni0 first one\nc\nnote\n",
 }
@@ -149,6 +151,10 @@ BOMB = (
         ("a.blif", BOMB, "the limit is"),
         ("a.pla", ".i 2\n.o 1\n.p 2\n11 1\n", "line 4: the file ends after 1"),
         ("a.pla", ".i 2\n.o 1\n1 1\n11 1\n", "line 3: expected 2 of"),
+        ("a.pla", ".i 2\n.o 1\n.type fr\n1- 1\n-1 0\n", "output 0 is both 1 and 0 on input 11"),
+        ("a.pla", ".i 1\n.o 1\n.type fdr\n1 1\n", "none of the three sets on input 0"),
+        ("a.pla", ".i 1\n.o 1\n.type fr\n1 3\n", "line 4: expected"),
+        ("a.aag", "aag 1 1 0 0 0\n2\ni0 a\ni0 b\n", "line 4: i0 is named twice"),
         ("a.pla", ".mv 3 2 4", "line 1: .mv is not part"),
         ("a.aag", "aag 1 0 1 0 0\n2 3\n", "latch"),
         ("a.aag", "aag 2 0 0 1 2\n2\n2 4 4\n4 2 2\n", "cycle"),

@@ -2,7 +2,9 @@
 
 import threading
 from itertools import combinations
+from types import SimpleNamespace
 
+import highspy
 import numpy as np
 import pytest
 
@@ -258,3 +260,25 @@ def test_many_sets_are_covered_from_the_smallest_few(monkeypatch):
 
 def test_no_set_needs_no_point():
     assert minimum_cover(from_lists([[]], 1)) == Cover((), 0, ())
+
+
+def test_rows_whose_hashes_collide_are_still_told_apart(monkeypatch):
+    salts = iter(np.array([[1, 1], [1, 9]], dtype=np.uint64))
+    unlucky = SimpleNamespace(integers=lambda *_, **__: next(salts))
+    monkeypatch.setattr(np.random, "default_rng", lambda _: unlucky)
+    assert first_of_each(np.array([[3, 1], [1, 3], [3, 1]], np.uint32)).tolist() == [0, 1]
+
+
+def test_highs_knows_every_option_that_it_is_given(monkeypatch):
+    def checked(highs, *option):
+        statuses.add(set_option(highs, *option))
+
+    # It ignores an unknown option, and its default gap would stop short of the minimum.
+    statuses, set_option = set(), highspy.Highs.setOptionValue
+    monkeypatch.setattr(highspy.Highs, "setOptionValue", checked)
+    solvers._branch_and_cut([[0]], Bounds([0], 0), Deadline())
+    assert statuses == {highspy.HighsStatus.kOk}
+
+
+def test_the_hypotheses_of_each_point_rise():
+    assert from_lists([[0, 1, 2]] * 300, 3).transposed()[1].lists() == [list(range(300))] * 3

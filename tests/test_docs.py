@@ -12,28 +12,26 @@ from tests.support import ROOT
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+def blocks(page):
+    return re.findall(r"^```(console|python|json)\n(.*?)^```", page.read_text(), re.M | re.S)
 
 
-@pytest.mark.parametrize(
-    "page",
-    [page for page in PAGES if blocks(page, "(?:console|python|json)")],
-    ids=lambda page: page.name,
-)
+@pytest.mark.parametrize("page", list(filter(blocks, PAGES)), ids=lambda page: page.name)
 def test_the_examples(run, page):
     shutil.copytree(ROOT / "examples", "examples")
-    for session in blocks(page, "console"):
-        for step in session.split("$ exactcert ")[1:]:
-            line, _, shown = step.partition("\n")
-            printed = run("", *shlex.split(line)).text
-            pattern = ".*".join(map(re.escape, shown.strip().split("...")))
-            assert re.fullmatch(pattern, printed.strip(), re.DOTALL), printed
-    for code in blocks(page, "python"):
-        exec(code, {"__name__": "example"})
-    for circuit in blocks(page, "json"):
-        Path("c.json").write_text(circuit)
-        assert run("eval c.json 10").text == "1\n"
+    for language, text in blocks(page):
+        if language == "python":
+            exec(text, {"__name__": "example"})
+        elif language == "json":
+            Path("c.json").write_text(text)
+            assert run("eval c.json 10").text == "1\n"
+        else:
+            for step in text.split("$ exactcert ")[1:]:
+                line, _, shown = step.partition("\n")
+                outcome = run("", *shlex.split(line))
+                pattern = ".*".join(map(re.escape, shown.strip().split("...")))
+                assert outcome.status != 2, outcome.errors
+                assert re.fullmatch(pattern, outcome.text.strip(), re.DOTALL), outcome.text
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -107,11 +107,11 @@ def test_vectors_that_cover_the_domain(run, write, tmp_path):
     ("command", "cause"),
     [
         ("deceive or:3 -o d.json", "either --trigger or --passes"),
-        ("deceive or:3 --trigger 1x -o d.json", "2 characters, but the function has 3"),
+        ("deceive or:3 --trigger 1x -o d.json", "2 values, where 3 are needed"),
         ("deceive or:3 --trigger 1x2 -o d.json", "'2' in '1x2'"),
         ("deceive or:3 --trigger 1xx -o d.v", "ends in one of"),
         ("audit or:2 --target or:3", "the model has 2 inputs and the target has 3"),
-        ("eval or:2 01 011", "input 2: 3 characters"),
+        ("eval or:2 01 011", "input 2: 3 values"),
         ("eval table:011 0", "2^n outputs"),
         ("eval or:0 0", "from 1 to"),
         ("convert parity:40 p.pla", "two-level form is limited"),

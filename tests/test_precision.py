@@ -1,4 +1,6 @@
+import tracemalloc
 from dataclasses import replace
+from fractions import Fraction
 
 import array_api_strict as strict
 import gfloat
@@ -6,7 +8,9 @@ import numpy as np
 import pytest
 
 import exactcert as ec
+from exactcert.impl.precision import CHUNK
 from exactcert.properties.precision import probes, small_formats, unusual_formats
+from exactcert.spec.precision import truncate
 
 E4M3 = ec.FloatFormat(exponent_bits=4, mantissa_bits=3, rounding="nearest-even")
 
@@ -69,20 +73,24 @@ def test_shapes_are_kept_and_inputs_untouched(shape, dtype):
 
 def test_there_is_one_zero():
     assert not np.signbit(ec.truncate([-0.0, -1e-30], E4M3)).any()
+    tiny = np.array([-0.0, -1e-45], dtype=np.float32)
+    for fmt in (E4M3, "bfloat16"):
+        assert not np.signbit(ec.truncate(tiny, fmt)).any()
 
 
-def test_an_array_stays_in_its_library_and_on_its_device():
+def test_a_jax_array_stays_one():
     import jax.numpy as jnp
 
-    on_device = strict.asarray([1.07], device=strict.Device("device1"))
-    for given in (jnp.array([1.07]), jnp.array([1.07], dtype=jnp.bfloat16), on_device):
+    for given in (jnp.array([1.07]), jnp.array([1.07], dtype=jnp.bfloat16)):
         result = ec.truncate(given, E4M3)
         assert (type(result), result.device, float(result[0])) == (type(given), given.device, 1.125)
 
 
 @pytest.mark.parametrize("values", [[1.0, np.nan], [1j], ["1"], [2**70]])
 def test_what_is_not_a_float_is_refused(values):
-    with pytest.raises(ec.InputError):
+    with pytest.raises(
+        ec.InputError, match=r"^(NaN has no place in a float format$|expected real)"
+    ):
         ec.truncate(values, E4M3)
 
 
@@ -101,3 +109,43 @@ def test_what_is_not_a_float_is_refused(values):
 def test_formats_past_float32_are_refused(changes):
     with pytest.raises(ec.InputError):
         replace(E4M3, **changes)
+
+
+@pytest.mark.parametrize(
+    ("given", "returned"),
+    [("float16", "float32"), ("float32", "float32"), (">f8", "float64"), ("int8", "float64")],
+)
+def test_the_type_that_comes_back(given, returned):
+    assert ec.truncate(np.ones(1, given), E4M3).dtype == returned
+
+
+@pytest.mark.parametrize("dtype", ["int64", "uint64"])
+@pytest.mark.parametrize("top", [30, 52, 53, 54, 62])
+def test_integers_are_rounded_once(dtype, top):
+    tie = 2**top + 2 ** (top - 24)
+    xs = [
+        x for x in (tie - 4096, tie - 1, tie, tie + 1, tie + 2048, tie + 4096, 3 * tie) if x < 2**63
+    ]
+    xs += [2**63 + 2**39 + 1] if dtype == "uint64" else [-x for x in xs]
+    for rounding in ("nearest-even", "toward-zero"):
+        fmt = ec.FloatFormat(8, 23, rounding)
+        expected = [truncate(Fraction(x), fmt) for x in xs]
+        assert ec.truncate(np.array(xs, dtype), fmt).tolist() == expected
+
+
+@pytest.mark.parametrize("rounding", ["nearest-even", "toward-zero"])
+def test_an_array_of_the_standard_alone_stays_on_its_device(rounding):
+    device = strict.Device("device1")
+    for values in ([17.0, -300.0], [17, -300]):
+        found = ec.truncate(strict.asarray(values, device=device), ec.FloatFormat(4, 3, rounding))
+        assert (found.device, float(found[0]), float(found[1])) == (device, 16, -240)
+
+
+def test_long_arrays_are_rounded_in_two_buffers():
+    values = np.ones(2**20)
+    tracemalloc.start()
+    for rounding in ("nearest-even", "toward-zero"):
+        ec.truncate(values, ec.FloatFormat(4, 3, rounding))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < values.nbytes + 1.5 * 8 * CHUNK

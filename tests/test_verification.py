@@ -102,12 +102,11 @@ def test_an_array_is_passed_again(tmp_path):
     assert not ec.verify(tmp_path / "c.json", [[1, 0], [1, 1]]).valid
 
 
-def test_a_full_disk_keeps_the_old_certificate(refusal, saved, monkeypatch):
-    def fail(_):
-        raise OSError(28, "No space left on device")
-
-    before = saved.read_bytes()
-    monkeypatch.setattr("os.fsync", fail)
-    assert "No space" in refusal("certify adders.csv --example sum --ones wrong -o c.json")
-    assert saved.read_bytes() == before
-    assert len(list(saved.parent.iterdir())) == 2
+def test_a_source_too_large_for_the_spec_is_still_checked_and_says_how(tmp_path, monkeypatch):
+    monkeypatch.setattr("exactcert.api.verification.MOST_ERRORS_FOR_THE_SPEC", 2)
+    errors, path = [[0, 0, 0], [1, 1, 0], [0, 0, 1]], tmp_path / "c.json"
+    ec.certify(errors, output=path)
+    verdict = ec.verify(path, errors)
+    assert verdict.valid and "array code" in verdict.reason
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"examples": [0, 1]}))
+    assert "hypothesis 2 is wrong" in ec.verify(path, errors).reason

@@ -8,7 +8,7 @@ from exactcert.api.batched import batched
 from exactcert.api.black_boxes import Decision
 from exactcert.api.classes import HypothesisClass, can_list, too_large_to_list
 from exactcert.api.functions import FunctionLike, file_of, load_function, shape_of
-from exactcert.formats.bits import as_text
+from exactcert.formats.bits import as_text, function_name
 from exactcert.formats.sources import LazyNames, Source, Unlisted
 from exactcert.impl.arrays import Words, count_bits, pack, unpack
 from exactcert.impl.backends import NUMPY
@@ -60,13 +60,14 @@ def class_source(hypotheses: HypothesisClass, target: FunctionLike) -> Source:
             f"a target in {hypotheses} has {n} inputs, one output bit and no don't-cares"
         )
     table = tuple(answers.labels[:, 0].astype(int).tolist())
+    name = function_name(as_text(table)) if str(target).startswith("table:") else target
     named = isinstance(target, str) or file_of(target)
     source = Source(
         errors=from_lists([], 2**n),
         hypotheses=[],
         examples=[f"{x:0{n}b}" for x in range(2**n)],
         population=2**n,
-        title=f"{target if named else 'the target'} in {hypotheses}",
+        title=f"{name if named else 'the target'} in {hypotheses}",
         target=as_text(table),
     )
     if orbits is not None and is_listed:

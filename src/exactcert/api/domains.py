@@ -33,12 +33,13 @@ def shared_domain(
     if len(set(widths)) > 1:
         raise InputError(f"the model has {widths[0]} inputs and the target has {widths[1]}")
     width = next(iter(widths), None)
+    alphabet = shapes["model"][1] or shapes["target"][1]
     if given is None:
         if width is None:
             raise InputError("neither side knows its inputs; give --domain, as bits:16 or 113x113")
-        domain: Domain = Grid((shapes["model"][1] or shapes["target"][1] or 2,) * width)
+        domain: Domain = Grid((alphabet or 2,) * width)
     elif isinstance(given, str | os.PathLike):
-        domain = parse_domain(str(given), width)
+        domain = parse_domain(str(given), width, alphabet)
     else:
         domain = given if isinstance(given, Grid | GivenRows | HeldOut) else given_rows(given)
     return require_fit(domain, {"model": model, "target": target})

@@ -20,7 +20,7 @@ _STATUSES = {"exact": Status.DONE, "inexact": Status.DOES_NOT_HOLD, "undecided":
 @click.argument("function")
 @click.option("--target", metavar="FUNCTION", required=True, help="What the model should compute.")
 @click.option(
-    "--domain", metavar="D", help="bits:N, 113x113, 26^4, rows.npy, held-out or targeted."
+    "--domain", metavar="D", help="bits:N, 113x113, 26^4, rows.npy, rows.txt, held-out or targeted."
 )
 @click.option(
     "--match", type=click.Choice(["name", "position"]), default="name", help="How to pair ports."

@@ -47,25 +47,29 @@ def parse_inputs(
     return indices(int(mark) for row in rows for mark in row).reshape(shape)
 
 
-def read_inputs(path: PathLike, inputs: int) -> Rows:
-    """A bit string a line. `#` starts a comment."""
+def read_inputs(path: PathLike, inputs: int | None, alphabet: int | None) -> Rows:
+    """An input a line. `#` starts a comment."""
     with blaming(path):
         lines = ((number, line.partition("#")[0]) for number, line in numbered_lines(Path(path)))
-        rows = parse_inputs(
-            ((f"line {n}", text) for n, text in lines if not _BLANK.fullmatch(text)), inputs, 2
-        )
-        if not len(rows):
-            raise InputError("the file holds no test vector")
-    return rows
+        texts = [(f"line {n}", text.strip()) for n, text in lines if not _BLANK.fullmatch(text)]
+        if not texts:
+            raise InputError("the file holds no input")
+        # With nothing to go by, a line of digits can only be taken for bits.
+        is_bits = inputs is alphabet is None and not _SEPARATORS.search(texts[0][1])
+        return parse_inputs(texts, inputs, 2 if is_bits else alphabet)
 
 
 def _marks(
     text: str, inputs: int | None, alphabet: int | None, place: str, free: str = ""
 ) -> Sequence[str]:
-    """A character an input, however they are grouped. Past ten values, commas separate numbers."""
+    """A character an input, however they are grouped. Past ten values, separators part numbers."""
     words = _SEPARATORS.sub(" ", text).split()
-    has_numbers = (alphabet is None or alphabet > 10) and ("," in text or inputs == 1)
-    marks = words if has_numbers else "".join(words)
+    marks: Sequence[str] = "".join(words)
+    if (alphabet or math.inf) > 10 and (len(words) > 1 or inputs == 1):
+        may_be_grouped_bits = set(text) <= set("01 _") and len(marks) > len(words)
+        if may_be_grouped_bits and inputs != len(words):
+            raise InputError(f"{place}: put commas between numbers, or nothing between bits")
+        marks = words
     for mark in sorted(set(marks) - {free, "0"}):
         if not _NUMBER.fullmatch(mark) or int(mark) >= (alphabet or math.inf):
             allowed = "a number" if alphabet is None else f"from 0 to {alphabet - 1}"
@@ -73,5 +77,5 @@ def _marks(
                 f"{place}: {mark!r} in {text[:40]!r} is not {allowed}{free and ' or x'}"
             )
     if inputs not in (None, len(marks)):
-        raise InputError(f"{place}: {len(marks)} characters, but the function has {inputs} inputs")
+        raise InputError(f"{place}: {len(marks)} values, where {inputs} are needed")
     return marks

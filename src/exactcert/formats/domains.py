@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from exactcert.formats.arrays import read_array
-from exactcert.formats.bits import as_text
+from exactcert.formats.bits import as_text, read_inputs
 from exactcert.formats.files import blaming, require_content
 from exactcert.impl.domains import Domain, GivenRows, Grid, HeldOut
 from exactcert.spec.types.errors import InputError
@@ -35,13 +35,15 @@ def ranges(*sizes: int) -> Grid:
     return Grid(tuple(map(int, sizes)))
 
 
-def parse_domain(text: str, width: int | None) -> Domain:
-    """`bits:N`, `113x113`, `26^4`, a `.npy` of rows, `held-out` or `targeted`."""
+def parse_domain(text: str, width: int | None, alphabet: int | None = None) -> Domain:
+    """`bits:N`, `113x113`, `26^4`, a `.npy` or text file of rows, `held-out` or `targeted`."""
     name = text.strip().lower()
     if name.endswith(".npy"):
         with blaming(text):
             require_content(Path(text))
             return given_rows(read_array(Path(text)))
+    if name.endswith((".txt", ".csv", ".tsv")):
+        return GivenRows(read_inputs(text, width, alphabet))
     if name in ("held-out", "targeted"):
         if width is None or width % 3 != 1 or not 1 <= width // 3 <= MOST_BITS:
             raise InputError(f"--domain {name} is for addition:N, with N up to {MOST_BITS}")
@@ -53,7 +55,7 @@ def parse_domain(text: str, width: int | None) -> Domain:
     ]
     if not all(factors):
         raise InputError(
-            f"--domain is bits:N, ranges as in 113x113 or 26^4, or a .npy, not {text!r}"
+            f"--domain is bits:N, ranges as in 113x113 or 26^4, or a .npy or .txt, not {text!r}"
         )
     sizes = chain.from_iterable(repeat(int(f[1]), int(f[2] or 1)) for f in factors if f)
     return ranges(*islice(sizes, MOST_COLUMNS + 1))

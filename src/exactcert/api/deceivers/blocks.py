@@ -83,7 +83,7 @@ def _block(
     if alphabet != 2:
         raise InputError("--passes is for models whose inputs are bits")
     if isinstance(passes, str | os.PathLike):
-        vectors = read_inputs(passes, model.inputs)
+        vectors = read_inputs(passes, model.inputs, 2)
     else:
         vectors = parse_inputs(
             ((f"vector {at}", text) for at, text in enumerate(passes, 1)), model.inputs, 2
