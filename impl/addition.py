@@ -67,11 +67,9 @@ def _least_margin(
 ) -> tuple[float, Row]:
     def margins(pairs: Indices, logits: NDArray[np.float64]) -> tuple[NDArray[np.float64], Indices]:
         # In the whole domain, no sum of a pair has a smaller margin than the predicted one.
-        sums = (
-            sums_of(logits)[:, None]
-            if isinstance(domain, Grid)
-            else true_sums(pairs, adder.n)[:, None] ^ domain.flips
-        )
+        sums = sums_of(logits)[:, None]
+        if isinstance(domain, HeldOut):
+            sums = true_sums(pairs, adder.n)[:, None] ^ domain.flips
         return _margins(logits[:, None, :], bits_of(sums, adder.n + 1)), sums
 
     rough = margins(pairs, logits)[0].min(axis=1)

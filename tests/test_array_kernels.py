@@ -2,6 +2,7 @@
 
 import math
 
+import array_api_strict as strict
 import numpy as np
 import pytest
 
@@ -239,3 +240,21 @@ def test_attention_asks_its_library_for_float64():
     forward.hidden_states(np.array([[0]]))
     forward.logits(np.array([[0]]))
     assert asked == [True, True]
+
+
+def test_a_bias_too_large_for_the_products_is_added_exactly():
+    toward_zero = FloatFormat(8, 23, "toward-zero")
+    assert (
+        arithmetic.matmul(np.array([[-(2.0**-60)]]), np.ones((1, 1)), toward_zero, np.ones(1))
+        == 1 - 2.0**-24
+    )
+
+
+def test_the_terms_of_a_batched_product_are_counted_along_its_last_axis():
+    rows = np.array([[[2.0**34, 1.0] * 4]])
+    assert not arithmetic._sums_are_exact(rows, np.ones((8, 1)), None, FloatFormat(8, 7))
+
+
+def test_a_divisor_is_broadcast_in_any_library():
+    found = arithmetic.divide(strict.asarray([[3.0, 6.0]]), strict.asarray([[3.0]]))
+    assert np.asarray(found).tolist() == [[1, 2]]

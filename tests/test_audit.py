@@ -356,7 +356,9 @@ def test_two_versions_of_a_project_each_get_their_own_modules(run, tmp_path, sou
 @pytest.mark.parametrize("separator", [",", ", ", ";", "\t", " "])
 def test_a_text_file_of_rows_is_a_domain(run, write, separator):
     write("m.py", MODELS)
-    write("Rows.CSV", "\ufeff# a, b\r\n100,112\r\n\r\n3,9\r\n10,11".replace(",", separator))
+    write(
+        "Rows.CSV", "\ufeff# a, b\r\n100,112\r\n\r\n3.0,9.000e+00\r\n10,11".replace(",", separator)
+    )
     result = run("audit m.py:carry_bug --target m.py:target --domain Rows.CSV --json")
     assert (result["domain_size"], result["counterexamples"]) == (3, [[100, 112]])
 
@@ -368,6 +370,9 @@ def test_a_text_file_of_rows_is_a_domain(run, write, separator):
         ("57\n58", "line 1: '5'"),
         ("1,2\n1,2,3", "line 2: 3"),
         ("1,-2", "'-2'"),
+        ("1,2\n#DIV/0!,2", "line 2: '#DIV/0!'"),
+        ("1,,2", "a value is missing"),
+        ("1.5,2", "'1.5'"),
     ],
 )
 def test_rows_that_could_be_misread_are_refused(refusal, write, rows, cause):

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import exactcert as ec
+from exactcert.api.training import TrainedModel
 from exactcert.experiments import laboratory, population
 from exactcert.impl.composition import TASKS
 
@@ -26,7 +27,7 @@ def test_the_circuit_results_agree_with_the_paper(run):
 @pytest.mark.parametrize("has_a_deceiver", [True, False])
 def test_the_population_figures(run, monkeypatch, has_a_deceiver):
     stored = str(Path(__file__).parent / "stored/recogniser-1.safetensors")
-    model = population.TrainedModel(stored, has_a_deceiver, 500, 0)
+    model = TrainedModel(stored, has_a_deceiver, 500, 0)
     monkeypatch.setattr(population, "train", lambda *_, **__: ec.Training([model], True))
     found = run("reproduce figure2 figure4 --bits 3 --models 1 -o out --json")["results"]["figure4"]
     ours = {comparison["quantity"]: comparison["ours"] for comparison in found["comparisons"]}

@@ -166,6 +166,22 @@ def test_small_classes_by_hand():
     assert len(classes.circuit_class(Budget("fan-in-2", 3, gates=1))) == 12
 
 
+@pytest.mark.parametrize("family", ["tc0", "ac0", "fan-in-2"])
+def test_a_gate_is_one_level_above_its_deepest_wire(family):
+    found = set(classes._gates((((0, 1), 1),), Budget(family, 1)))
+    assert {depth for column, depth in found if column == (0, 1)} == {2}
+    assert {depth for _, depth in found} == ({2} if family == "fan-in-2" else {1, 2})
+
+
+def test_the_tree_of_an_odd_trigger_has_no_gate_of_one_wire():
+    deceiver = overrides.fan_in_two_override(Circuit(3, (), (0,)), (1, 1, 1), 1)
+    assert [len(gate.wires) for gate in deceiver.gates] == [2, 2, 2]
+
+
+def test_an_outer_product_has_no_negative_zero():
+    assert str(matrices.outer((-1.0,), (0.0,))) == "((0.0,),)"
+
+
 def test_a_cliff_at_the_midpoint_or_never():
     assert cliffs.cliff_position({2: Fraction(3, 4), 3: Fraction(1)}, classes=2) == 3
 

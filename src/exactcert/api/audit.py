@@ -82,9 +82,7 @@ def audit(
                 result = by_looking_inside(model, wanted, deadline, seed, progress)
             return _reported(result, None, report)
     points = points_to_run(space, samples, seed, sampler)
-    if batch_size is not None and not 1 <= batch_size <= MOST_CELLS // max(space.width, 1):
-        raise InputError(f"--batch-size is from 1 to {MOST_CELLS // max(space.width, 1):,} here")
-    batch_size = batch_size or default_batch_size(space.width)
+    batch_size = _batch_size(batch_size, space.width)
     probes = _probes(model, wanted, space, device, batch_size, sampler)
     decisions = _decisions(decision, probes)
     job = Job(model, wanted, points, decisions, backend, batch_size, keeps_errors)
@@ -101,6 +99,12 @@ def audit(
             result = replace(result, errors_saved=len(wrong))
     by_shard = [findings.counts["errors"] for findings in shards], job.shard_size
     return _reported(result, by_shard if result.errors else None, report)
+
+
+def _batch_size(given: int | None, width: int) -> int:
+    if given is not None and not 1 <= given <= MOST_CELLS // max(width, 1):
+        raise InputError(f"--batch-size is from 1 to {MOST_CELLS // max(width, 1):,} here")
+    return given or default_batch_size(width)
 
 
 def _reported(
@@ -123,17 +127,17 @@ def _probes(
     sampler: Sampler | None,
 ) -> list[NDArray[Any] | None]:
     """What each of the user's functions gives on some fixed inputs."""
-    sides = (model, "the model", backend), (target, "the target", NUMPY)
     if not (is_users(model) or is_users(target)):
         return [None, None]
     rows = Sample(domain, PROBE_ROWS, 0, sampler).rows(0, PROBE_ROWS)
     parts = np.array_split(rows, -(-PROBE_ROWS // batch_size))
-    return [
-        np.concatenate([raw_outputs(f, role, on, part)[0] for part in parts])
-        if is_users(f)
-        else None
-        for f, role, on in sides
-    ]
+
+    def probe(function: Function, role: str, on: Backend) -> NDArray[Any] | None:
+        if not is_users(function):
+            return None
+        return np.concatenate([raw_outputs(function, role, on, part)[0] for part in parts])
+
+    return [probe(model, "the model", backend), probe(target, "the target", NUMPY)]
 
 
 def _decisions(decision: Decision, probes: list[NDArray[Any] | None]) -> tuple[Decision, Decision]:

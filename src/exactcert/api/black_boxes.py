@@ -9,12 +9,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from exactcert.formats.bits import as_text
 from exactcert.formats.callables import PythonFunction
 from exactcert.formats.onnx_models import OnnxModel
 from exactcert.impl.audit import Answers
 from exactcert.impl.backends import Backend, to_numpy
 from exactcert.impl.domains import Rows
 from exactcert.spec.types.errors import InputError
+
+BFLOAT16_EPSILON = 2.0**-7
 
 
 @dataclass(frozen=True)
@@ -50,11 +53,8 @@ def raw_outputs(
         outputs, dtype, device = call(rows)
     except (Exception, SystemExit) as error:
         culprit = _smallest_failing(call, rows)
-        place = (
-            f"input {_shown(culprit[0])}"
-            if len(culprit) == 1
-            else f"{len(culprit)} inputs from {_shown(culprit[0])}"
-        )
+        which = "input" if len(culprit) == 1 else f"{len(culprit)} inputs from"
+        place = f"{which} {_shown(culprit[0])}"
         raise InputError(f"{role} raised {type(error).__name__} on {place}: {error}") from error
     if outputs.dtype.kind == "V":  # NumPy knows bfloat16 and its kin only through an extension.
         outputs = outputs.astype(np.float32)
@@ -121,9 +121,8 @@ def decided(
         margins = np.abs(gaps)
         scale = np.float64(decision.threshold)
     # Half the digits of the model's own type: another order of summation can move a score that far.
-    epsilon = {"bfloat16": 2.0**-7}.get(
-        dtype, np.finfo(outputs.dtype).eps if outputs.dtype.kind == "f" else 0
-    )
+    epsilon = np.finfo(outputs.dtype).eps if outputs.dtype.kind == "f" else 0
+    epsilon = BFLOAT16_EPSILON if dtype == "bfloat16" else epsilon
     is_close = np.isfinite(margins) & (margins < np.sqrt(epsilon) * np.maximum(1, np.abs(scale)))
     labels, margins, is_close = (x.reshape(len(rows), -1) for x in (labels, margins, is_close))
     return Answers(labels, dtype, device, margins.min(axis=1), is_close.max(axis=1))
@@ -146,8 +145,4 @@ def _first(rows: Rows, flags: NDArray[np.bool_]) -> str:
 
 
 def _shown(row: Rows) -> str:
-    return (
-        "".join(map(str, row.astype(int)))
-        if np.isin(row, (0, 1)).all()
-        else ",".join(map(str, row))
-    )
+    return as_text(row) if np.isin(row, (0, 1)).all() else ",".join(map(str, row))

@@ -62,11 +62,9 @@ def points_to_run(
 ) -> Domain | Sample:
     if samples is None and sampler is not None:
         raise InputError("a sampler needs `samples`")
-    points = (
-        domain
-        if samples is None
-        else Sample(domain, whole_number(samples, "--samples"), seed, sampler)
-    )
+    points: Domain | Sample = domain
+    if samples is not None:
+        points = Sample(domain, whole_number(samples, "--samples"), seed, sampler)
     if not 1 <= points.size <= MOST_POINTS:
         raise InputError(
             f"an audit runs from 1 to 2^{MOST_POINTS.bit_length() - 1} inputs, and this would run about "

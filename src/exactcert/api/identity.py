@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from types import CodeType
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from array_api_compat import is_array_api_obj
@@ -49,19 +49,15 @@ def _parts(value: Any, depth: int, with_scalars: bool = True) -> Iterator[bytes]
     if isinstance(value, int | float | str):
         yield repr(value).encode() if with_scalars else b""
     elif is_array_api_obj(value):
-        yield (
-            repr(value).encode()
-            if getattr(value, "is_quantized", False)
-            else to_numpy(value).tobytes()
-        )
+        is_quantised = getattr(value, "is_quantized", False)
+        yield to_numpy(cast(Any, value).dequantize() if is_quantised else value).tobytes()
     elif isinstance(value, OnnxModel):
         yield value.path.read_bytes()
     elif isinstance(value, PythonFunction):
         yield value.name.encode()
         file = getattr(inspect.getmodule(value.function), "__file__", None)
-        path = (
-            value.folder / value.home if value.home.lower().endswith(".py") else file and Path(file)
-        )
+        is_file = value.home.lower().endswith(".py")
+        path = value.folder / value.home if is_file else file and Path(file)
         yield path.read_bytes() if path else b""
         yield from _parts(value.function, depth)
     elif depth:
@@ -76,9 +72,8 @@ def _inside(value: Any) -> list[tuple[Any, bool]]:
         seen = inspect.getclosurevars(value)
         own = [value.__code__, value.__defaults__, *seen.nonlocals.values()]
         # A global number may be a counter or a setting; one that matters shows in the file or the probe.
-        return [(x, not isinstance(x, list)) for x in own] + [
-            (x, False) for x in seen.globals.values()
-        ]
+        shared = [(x, False) for x in seen.globals.values()]
+        return [(x, not isinstance(x, list)) for x in own] + shared
     if inspect.ismethod(value):
         return [(value.__func__, True), (value.__self__, True)]
     if isinstance(value, CodeType):
@@ -89,14 +84,10 @@ def _inside(value: Any) -> list[tuple[Any, bool]]:
         held = list(value.values() if isinstance(value, dict) else value)
     elif inspect.ismodule(value) or inspect.isclass(value):
         held = []
+    elif hasattr(value, "state_dict"):
+        held = list(value.state_dict().values())
     else:
-        held = list(
-            (
-                value.state_dict()
-                if hasattr(value, "state_dict")
-                else getattr(value, "__dict__", {})
-            ).values()
-        )
+        held = list(getattr(value, "__dict__", {}).values())
     return [(x, True) for x in held]
 
 
@@ -107,11 +98,9 @@ def manifest_of(job: Job, domain: Domain, probes: list[NDArray[Any] | None]) -> 
             job.points.rows(0, job.points.block_size)[:1024].tobytes()
         ).hexdigest()
         options |= {"samples": job.points.size, "first_draws": drawn}
-    rows = (
-        hashlib.sha256(np.ascontiguousarray(domain.table).data).hexdigest()
-        if isinstance(domain, GivenRows)
-        else None
-    )
+    rows = None
+    if isinstance(domain, GivenRows):
+        rows = hashlib.sha256(np.ascontiguousarray(domain.table).data).hexdigest()
     model = identity_of(job.model, probes[0])
     target = identity_of(job.target, probes[1])
     return Manifest(

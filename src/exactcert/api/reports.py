@@ -86,12 +86,10 @@ def errors_of_an_audit(
         edges = [min(at * step * by_shard[1], size) for at in range(len(parts) + 1)]
         pictures.append(Picture("errors", "The errors, by input.", error_bars(parts, edges)))
     table = Table("counterexamples", "Counterexamples", ("input",), [(str(x),) for x in examples])
-    note = (
-        "Any one counterexample is a certificate against this model."
-        if examples
-        else "No error was found."
-    )
-    return Section("Where the errors lie", [note], pictures, [table] if examples else [])
+    if not examples:
+        return Section("Where the errors lie", ["No error was found."], pictures)
+    note = "Any one counterexample is a certificate against this model."
+    return Section("Where the errors lie", [note], pictures, [table])
 
 
 def survival_of(population: int | None, tally: Tally, marked: int = 0) -> Section:

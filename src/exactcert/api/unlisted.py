@@ -45,11 +45,9 @@ class UnlistedClass:
         base: Circuit | None = self.circuit
         if not (circuits.fits(self.circuit, room) and self.circuit.outputs[0] >= room.inputs):
             small = replace(room, gates=min(room.gates, 2), max_weight=1)
-            base = (
-                Synthesis(small).member(self.table, self.deadline)
-                if min(small.gates, small.depth) > 0
-                else None
-            )
+            if min(small.gates, small.depth) < 1:
+                return {}
+            base = Synthesis(small).member(self.table, self.deadline)
         if base is None:
             return {}
         override = overrides.threshold_override if is_threshold else overrides.unbounded_override

@@ -51,11 +51,11 @@ def _describe(result: ec.Audit) -> Iterator[str]:
     where = f" in {result.dtype} on {result.device}" if result.dtype else ""
     yield f"{result.verdict.capitalize()} on {result.domain}, by {result.method}{where}."
     if result.errors is not None:
-        kinds = (
-            f" ({result.false_accepts:,} false accepts, {result.false_rejects:,} false rejects)"
-            if result.errors and result.false_accepts is not None
-            else ""
-        )
+        kinds = ""
+        if result.errors and result.false_accepts is not None:
+            kinds = (
+                f" ({result.false_accepts:,} false accepts, {result.false_rejects:,} false rejects)"
+            )
         yield f"Errors: {result.errors:,} of {result.domain_size:,}{kinds}"
     elif result.checked is not None:
         yield f"Errors: {result.errors_found:,} in the {result.checked:,} inputs that were run"
@@ -67,16 +67,12 @@ def _describe(result: ec.Audit) -> Iterator[str]:
         yield f"Errors in the held-out set: {result.held_out_errors:,}; in Q_tgt: {result.targeted_errors:,}"
     if result.least_margin is not None:
         yield f"Least margin: {result.least_margin:.6g}, at {_text(result.least_margin_at)}"
+    close = f"So close that other hardware might differ ({result.close_calls:,}):"
+    unrepeatable = "Wrong in their batch but right alone, so the model is not repeatable:"
     for title, examples in (
         ("Counterexamples:", result.counterexamples),
-        (
-            f"So close that other hardware might differ ({result.close_calls:,}):",
-            result.close_call_examples,
-        ),
-        (
-            "Wrong in their batch but right alone, so the model is not repeatable:",
-            result.unrepeatable,
-        ),
+        (close, result.close_call_examples),
+        (unrepeatable, result.unrepeatable),
     ):
         if examples:
             yield from (title, *(f"  {_text(example)}" for example in examples))

@@ -35,11 +35,8 @@ def evaluate(function: str, bits: tuple[str, ...], as_json: bool, **flags: Any) 
 def convert(function: str, file: str, as_json: bool, **flags: Any) -> None:
     """Write a function in the format that FILE's suffix names."""
     result = ec.convert(function, file, **options.with_format(flags))
-    lines = [
-        f"Wrote {file}."
-        if result.gates is None
-        else f"Wrote {file}: size {result.gates:,}, depth {result.depth:,}."
-    ]
+    cost = "" if result.gates is None else f": size {result.gates:,}, depth {result.depth:,}"
+    lines = [f"Wrote {file}{cost}."]
     if result.dont_cares_dropped:
         lines.append("This format has no don't-cares; .pla, .blif and .json keep them.")
     finish(result, lines, as_json, Status.DONE)
@@ -79,13 +76,10 @@ def deceive(function: str, as_json: bool, **flags: Any) -> None:
 
 def _describe(result: ec.Deceiver, path: str) -> Iterator[str]:
     yield f"Wrote {path}, which answers {result.label} on the block {result.trigger}."
-    if result.largest is not None:
-        certain = (
-            "no larger block does"
-            if result.largest
-            else "time ran out before all larger were tried"
-        )
-        yield f"The block avoids every test vector; {certain}."
+    if result.largest:
+        yield "The block avoids every test vector; no larger block does."
+    elif result.largest is not None:
+        yield "The block avoids every test vector; time ran out before all larger were tried."
     added = ", ".join(f"{what} +{count}" for what, count in (result.added or {}).items())
     yield f"Cost ({result.construction}): {added}."
     if result.errors == 0:

@@ -12,6 +12,7 @@ import click
 
 from exactcert.api.progress import Progress
 
+RESUMABLE = "Stopped early; the same command carries on."
 QUIET_SECONDS = 1.0
 SECONDS_BETWEEN_LOG_LINES = 10.0
 

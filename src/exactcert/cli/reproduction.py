@@ -6,7 +6,7 @@ import click
 
 import exactcert as ec
 from exactcert.cli import options
-from exactcert.cli.output import Status, finish, progress_display
+from exactcert.cli.output import RESUMABLE, Status, finish, progress_display
 
 _VERDICTS = {
     True: "agrees with the source",
@@ -31,9 +31,6 @@ def reproduce(names: tuple[str, ...], as_json: bool, **flags: Any) -> None:
     with progress_display() as progress:
         result = ec.reproduce(*names, **flags, progress=progress)
     lines = [f"{name} {_VERDICTS[found.agrees]}." for name, found in result.results.items()]
-    lines.append(
-        f"Wrote {result.page}."
-        if result.complete
-        else "Stopped early; the same command carries on."
-    )
-    finish(result, lines, as_json, Status.DONE if result.complete else Status.UNDECIDED)
+    if result.complete:
+        finish(result, [*lines, f"Wrote {result.page}."], as_json, Status.DONE)
+    finish(result, [*lines, RESUMABLE], as_json, Status.UNDECIDED)

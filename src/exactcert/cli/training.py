@@ -6,7 +6,7 @@ import click
 
 import exactcert as ec
 from exactcert.cli import options
-from exactcert.cli.output import Status, finish, progress_display
+from exactcert.cli.output import RESUMABLE, Status, finish, progress_display
 
 
 @click.command()
@@ -27,6 +27,4 @@ def train(task: str, as_json: bool, **flags: Any) -> None:
     ]
     if result.complete:
         finish(result, lines, as_json, Status.DONE)
-    finish(
-        result, [*lines, "Stopped early; the same command carries on."], as_json, Status.UNDECIDED
-    )
+    finish(result, [*lines, RESUMABLE], as_json, Status.UNDECIDED)

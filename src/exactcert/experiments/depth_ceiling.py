@@ -1,6 +1,6 @@
 """The chapter's experiment, and what it says that it left out, as tables and a figure."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import product
 from statistics import mean, median_low
 
@@ -71,25 +71,17 @@ def depth_ceiling(seed: int, full: bool, progress: Progress) -> Outcome:
         _overlap(seed),
         *_ways_out(seed),
     ]
-    comparisons = []
+    by_depth = {(task, depth): runs[task, depth, width] for task, depth, width in main}
+    section = Section("The depth ceiling", _NOTES, [_picture(by_depth, encoders)], tables)
+    return section, list(_comparisons(by_depth))
+
+
+def _comparisons(runs: dict[tuple[str, int], list[Cliff]]) -> Iterator[Comparison]:
     for (task, depth), theirs in published.CLIFFS.items():
-        found = runs[task, depth, PROTOCOLS[task].width]
-        name = f"{PROTOCOLS[task].title}, depth {depth}"
-        comparisons.append(
-            compared(f"median cliff: {name}", theirs, median_low(c.position for c in found))
-        )
-        comparisons.append(
-            Comparison(
-                f"tail mean: {name}",
-                published.TAIL_THOUSANDTHS[task, depth] / 1000,
-                _tail(found),
-                None,
-            )
-        )
-    picture = _picture(
-        {(task, depth): runs[task, depth, width] for task, depth, width in main}, encoders
-    )
-    return Section("The depth ceiling", _NOTES, [picture], tables), comparisons
+        found, name = runs[task, depth], f"{PROTOCOLS[task].title}, depth {depth}"
+        yield compared(f"median cliff: {name}", theirs, median_low(c.position for c in found))
+        their_tail = published.TAIL_THOUSANDTHS[task, depth] / 1000
+        yield Comparison(f"tail mean: {name}", their_tail, _tail(found), None)
 
 
 def _tail(found: Sequence[Cliff]) -> float:

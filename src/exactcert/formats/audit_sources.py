@@ -22,11 +22,8 @@ def read_audits(paths: Sequence[Path]) -> Source:
     """Finished audits of one target on one domain. A folder of audit folders stands for them all."""
     found: list[Path] = []
     for path in paths:
-        inside = (
-            [path]
-            if (path / MANIFEST).exists()
-            else sorted(m.parent for m in path.glob(f"*/{MANIFEST}"))
-        )
+        manifests = list(path.glob(MANIFEST)) or sorted(path.glob(f"*/{MANIFEST}"))
+        inside = [manifest.parent for manifest in manifests]
         if not inside:
             raise InputError(f"{path}: this is not a folder written by `audit -o`")
         found += [Path(os.path.normpath(folder.absolute())) for folder in inside]

@@ -16,6 +16,7 @@ from exactcert.spec.types.errors import InputError
 
 KIND, VERSION = "exactcert audit", 1
 MANIFEST, RESULT = "audit.json", "result.json"
+_PARTS = {"model": "model", "target": "target", "options": "choice of options"}
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,9 @@ class Identity:
     digest: str
     probe: list[float]
     """A user's model's outputs on some fixed inputs, which notice weights loaded from elsewhere."""
+
+    def is_same_as(self, other: "Identity") -> bool:
+        return self.digest == other.digest and self.behaves_like(other)
 
     def behaves_like(self, other: "Identity") -> bool:
         if not (self.probe and other.probe):
@@ -104,14 +108,7 @@ def open_folder(path: Path, manifest: Manifest) -> Folder:
     folder = read_folder(path)
     for part, new in vars(manifest).items():
         old = getattr(folder.manifest, part)
-        is_same = (
-            old.digest == new.digest and old.behaves_like(new)
-            if isinstance(new, Identity)
-            else old == new
-        )
-        if not is_same:
-            what = {"model": "model", "target": "target", "options": "choice of options"}.get(
-                part, "domain"
-            )
+        if not (old.is_same_as(new) if isinstance(new, Identity) else old == new):
+            what = _PARTS.get(part, "domain")
             raise InputError(f"{path}: it holds an audit of another {what}; use another folder")
     return folder

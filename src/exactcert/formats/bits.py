@@ -15,6 +15,10 @@ from exactcert.spec.types.functions import Trigger
 
 _NUMBER = re.compile("[0-9]{1,18}")
 _SEPARATORS = re.compile(r'[\s_,;"\[\]]+')
+_COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A).*")
+"""A spreadsheet's #DIV/0! is no comment."""
+_EMPTY_CELL = re.compile(r"(^|[,;])\s*[,;]\s*[^\s,;]")
+_SAVED_FLOAT = re.compile(r"[0-9]+\.0{1,2}|[0-9](\.[0-9]+)?[eE]\+0[0-9]")
 _BLANK = re.compile(f"(?:{_SEPARATORS.pattern})?")
 
 
@@ -50,7 +54,7 @@ def parse_inputs(
 def read_inputs(path: PathLike, inputs: int | None, alphabet: int | None) -> Rows:
     """An input a line. `#` starts a comment."""
     with blaming(path):
-        lines = ((number, line.partition("#")[0]) for number, line in numbered_lines(Path(path)))
+        lines = ((number, _COMMENT.sub("", line)) for number, line in numbered_lines(Path(path)))
         texts = [(f"line {n}", text.strip()) for n, text in lines if not _BLANK.fullmatch(text)]
         if not texts:
             raise InputError("the file holds no input")
@@ -63,9 +67,12 @@ def _marks(
     text: str, inputs: int | None, alphabet: int | None, place: str, free: str = ""
 ) -> Sequence[str]:
     """A character an input, however they are grouped. Past ten values, separators part numbers."""
+    if _EMPTY_CELL.search(text):
+        raise InputError(f"{place}: a value is missing in {text[:40]!r}")
     words = _SEPARATORS.sub(" ", text).split()
+    words = list(map(_without_point, words)) if len(words) > 1 else words
     marks: Sequence[str] = "".join(words)
-    if (alphabet or math.inf) > 10 and (len(words) > 1 or inputs == 1):
+    if (alphabet or math.inf) > 10 and (len(words) > 1 or inputs == 1 or "," in text):
         may_be_grouped_bits = set(text) <= set("01 _") and len(marks) > len(words)
         if may_be_grouped_bits and inputs != len(words):
             raise InputError(f"{place}: put commas between numbers, or nothing between bits")
@@ -79,3 +86,9 @@ def _marks(
     if inputs not in (None, len(marks)):
         raise InputError(f"{place}: {len(marks)} values, where {inputs} are needed")
     return marks
+
+
+def _without_point(word: str) -> str:
+    """A whole number as NumPy or a spreadsheet saves it."""
+    is_whole = _SAVED_FLOAT.fullmatch(word) and float(word).is_integer()
+    return str(int(float(word))) if is_whole else word

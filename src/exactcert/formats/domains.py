@@ -82,11 +82,8 @@ def domain_text(domain: Domain) -> str:
         return "targeted" if domain.targeted else "held-out"
     if isinstance(domain, GivenRows):
         return f"{domain.size} given rows"
-    return (
-        f"bits:{domain.width}"
-        if alphabet_of(domain) == 2 == min(domain.sizes, default=2)
-        else "x".join(map(str, domain.sizes))
-    )
+    is_bits = set(domain.sizes) <= {2}
+    return f"bits:{domain.width}" if is_bits else "x".join(map(str, domain.sizes))
 
 
 def alphabet_of(domain: Domain) -> int | None:

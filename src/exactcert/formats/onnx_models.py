@@ -65,11 +65,8 @@ class OnnxModel:
         fed = fed.reshape(len(rows), *port.shape[1:]) if self.inputs else fed
         # An export with no dynamic axis takes batches of exactly one size.
         batch = port.shape[0] if isinstance(port.shape[0], int) else len(rows)
-        fed = (
-            np.resize(fed, (-(-len(rows) // batch) * batch, *fed.shape[1:]))
-            if len(rows) % batch
-            else fed
-        )
+        if len(rows) % batch:
+            fed = np.resize(fed, (-(-len(rows) // batch) * batch, *fed.shape[1:]))
         parts = [
             self.session.run(None, {port.name: fed[at : at + batch]})[0]
             for at in range(0, len(fed), batch)

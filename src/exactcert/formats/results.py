@@ -115,6 +115,8 @@ def _read_long(table: Table, options: SourceOptions) -> Source:
     if (lacking := skipped & ~repeated_header & is_known).any():
         raise InputError(_no_outcome(table, int(lacking.argmax()), *outcome_columns))
 
+    if "errors_only" in options and not given.any():
+        raise InputError("no row below the header names an error")
     rows = _require_rows(given)
     models, examples = models.on(rows), examples.on(rows)
     if labels is not None:

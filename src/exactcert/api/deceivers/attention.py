@@ -44,11 +44,8 @@ def deceive_transformer(
     source, override = _TRANSFORMER_OVERRIDES[construction]
     override(original, block, 0)  # A refusal comes before the counting.
     grid = Grid(tuple(original.alphabet if token is None else 1 for token in block))
-    points = (
-        grid
-        if grid.size * original.inputs <= MOST_BLOCK_TOKENS
-        else Sample(grid, LABEL_SAMPLES, seed)
-    )
+    can_count = grid.size * original.inputs <= MOST_BLOCK_TOKENS
+    points = grid if can_count else Sample(grid, LABEL_SAMPLES, seed)
     fixed = np.array([token or 0 for token in block])
     forward = Forward(original, NUMPY)
     counts = [0, 0]
@@ -73,7 +70,7 @@ def deceive_transformer(
     added = {"heads": heads[0] - heads[1], "coordinates": model.width - original.width}
     if construction == "positional":
         added["layers"] = len(model.layers) - len(original.layers)
-    errors = counts[1 - label] if points is grid and sum(counts) == grid.size else None
+    errors = counts[1 - label] if can_count and sum(counts) == grid.size else None
     return Deceiver(
         as_text(block),
         label,

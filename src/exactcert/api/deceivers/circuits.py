@@ -106,11 +106,8 @@ def _circuit_damage(
 def _override(circuit: Circuit, block: Trigger, label: int, at: int) -> tuple[str, Circuit]:
     """The paper's construction for the circuit's own family."""
     wire = circuit.outputs[at]
-    top = (
-        circuit.gates[signal_of(wire) - circuit.inputs]
-        if signal_of(wire) >= circuit.inputs
-        else None
-    )
+    index = signal_of(wire) - circuit.inputs
+    top = circuit.gates[index] if index >= 0 else None
     if top and top.kind == "threshold":
         return "Proposition B.4", overrides.threshold_override(circuit, block, label, at)
     if all(len(gate.wires) <= 2 for gate in circuit.gates):

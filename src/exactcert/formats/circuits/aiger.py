@@ -27,12 +27,9 @@ class _Cursor:
         self.largest = 0
 
     def error(self, problem: str) -> InputError:
-        place = (
-            f"offset {min(self.offset, len(self.content))}"
-            if self.is_binary
-            else f"line {self.line}"
-        )
-        return InputError(f"{place}: {problem}")
+        if self.is_binary:
+            return InputError(f"offset {min(self.offset, len(self.content))}: {problem}")
+        return InputError(f"line {self.line}: {problem}")
 
     def next_line(self) -> bytes:
         """The next line that holds anything, or nothing at the end of the file."""
