@@ -159,6 +159,7 @@ def test_a_term_that_float64_loses_still_counts(row, bias, total):
     [
         (FloatFormat(4, 3), [240, 2**-9], [240, 2**-9], None, True),
         (FloatFormat(5, 10), [2**15, 2**-24], [2**15, 2**-24], None, False),
+        (FloatFormat(5, 2), [2**15, 2**-16], [2**15, 2**-16], None, False),
         (FloatFormat(5, 10), [2**15, 2**-24], [1, 1], None, True),
         (FloatFormat(8, 7), [2**34, 1], [1, 0], None, True),
         (FloatFormat(8, 7), [2**35, 1], [1, 0], None, False),

@@ -125,6 +125,8 @@ def decided(
     epsilon = BFLOAT16_EPSILON if dtype == "bfloat16" else epsilon
     is_close = np.isfinite(margins) & (margins < np.sqrt(epsilon) * np.maximum(1, np.abs(scale)))
     labels, margins, is_close = (x.reshape(len(rows), -1) for x in (labels, margins, is_close))
+    if margins.shape[1] == 1:  # NumPy is slow to reduce along so short an axis.
+        return Answers(labels, dtype, device, margins[:, 0], is_close[:, 0])
     return Answers(labels, dtype, device, margins.min(axis=1), is_close.max(axis=1))
 
 
