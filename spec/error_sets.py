@@ -1,4 +1,4 @@
-"""Certificates in terms of error sets alone (appendix A.1). `verify` trusts only this module."""
+"""Certificates in terms of error sets alone (appendix A.1). `verify` judges by this module."""
 
 from collections.abc import Collection, Iterable
 from itertools import combinations

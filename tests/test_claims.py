@@ -167,7 +167,10 @@ def test_correct_kernels_pass_and_the_rest_is_skipped(run, refusal, write):
         assert result.status == 0
         return {claim["id"] for claim in result["claims"] if claim["status"] != "skipped"}
 
-    assert passed(write("k.py", KERNEL)) == {"fast-truncate", "fast-truncate-wide"}
+    write("k2.py", KERNEL)
+    assert passed(
+        write("k.py", "def truncate(*given):\n    return __import__('k2').truncate(*given)")
+    ) == {"fast-truncate", "fast-truncate-wide"}
     assert passed("exactcert") > {
         "fast-circuits",
         "fast-attention",

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from exactcert.formats.bits import as_text
-from exactcert.formats.callables import import_module
+from exactcert.formats.callables import folder_of, import_module, importing_from
 from exactcert.impl.error_sets import ErrorSets, as_frozensets
 from exactcert.spec.types.certificates import Cover
 from exactcert.spec.types.errors import InputError
@@ -58,8 +58,9 @@ KERNELS: dict[str, tuple[str, Kernel]] = {
 
 def kernels_in(home: str, folder: Path) -> dict[str, Kernel]:
     module = import_module(home, folder)
+    with_neighbours = importing_from(folder_of(home, folder))
     found = {
-        part: partial(adapter, getattr(module, name))
+        part: partial(adapter, with_neighbours(getattr(module, name)))
         for name, (part, adapter) in KERNELS.items()
         if callable(getattr(module, name, None))
     }

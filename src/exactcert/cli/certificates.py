@@ -69,7 +69,7 @@ def _describe(result: ec.Certificate) -> Iterator[str]:
 @click.option("--source", metavar="FILE", help="Where the source is now, if it has moved.")
 @options.as_json
 def verify(file: str, source: str | None, as_json: bool) -> None:
-    """Re-check a saved certificate, trusting only the spec."""
+    """Re-check a saved certificate with the spec, and say what else the answer rests on."""
     result = ec.verify(file, source)
     if result.valid:
         lines = [f"Valid for {result.scope};", f"{result.reason}."]

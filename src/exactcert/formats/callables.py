@@ -4,7 +4,7 @@ import importlib
 import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -32,7 +32,7 @@ class PythonFunction:
 
     def __call__(self, rows: Any) -> Any:
         function = self.function
-        with _importing_from(self._neighbours):
+        with importing_from(self._neighbours):
             return function(rows)
 
     def loaded(self) -> Self:
@@ -42,7 +42,7 @@ class PythonFunction:
 
     @cached_property
     def _neighbours(self) -> Path:
-        return _folder_of(self.home, self.folder)
+        return folder_of(self.home, self.folder)
 
     @cached_property
     def function(self) -> Callable[[Any], Any]:
@@ -57,11 +57,11 @@ class PythonFunction:
 
 def import_module(home: str, folder: Path) -> ModuleType:
     """A file, or a module by name. As when Python runs a script, its neighbours can be imported."""
-    neighbours = _folder_of(home, folder)
+    neighbours = folder_of(home, folder)
     try:
         for place in (folder.resolve(), neighbours):
             _NAMES[place] = _importable_names(place)
-        with _importing_from(neighbours):
+        with importing_from(neighbours):
             if not home.lower().endswith(".py"):
                 return importlib.import_module(home)
             path = folder / home
@@ -82,12 +82,12 @@ def _importable_names(folder: Path) -> set[str]:
     return set(filter(str.isidentifier, names)) - {"__pycache__"}
 
 
-def _folder_of(home: str, folder: Path) -> Path:
+def folder_of(home: str, folder: Path) -> Path:
     return ((folder / home).parent if home.lower().endswith(".py") else folder).resolve()
 
 
 @contextmanager
-def _importing_from(folder: Path) -> Iterator[None]:
+def importing_from(folder: Path) -> Iterator[None]:
     """Two versions of a project have neighbours of the same names, and each must get its own."""
     displaced: dict[str, ModuleType] = {}
     shared = set[str]()
@@ -102,7 +102,8 @@ def _importing_from(folder: Path) -> Iterator[None]:
     try:
         yield
     finally:
-        sys.path.remove(str(folder))
+        with suppress(ValueError):  # The user's code may have taken it out.
+            sys.path.remove(str(folder))
         if shared:
             _SHELVED[folder] = _loaded_from(folder, shared)
         sys.modules |= displaced
