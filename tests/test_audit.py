@@ -277,6 +277,7 @@ def test_a_jax_model_gets_jax_arrays():
         ("m.py:target --target or:2 --threshold 0 --argmax", "not both"),
         ("m.py:target --target or:2 --argmax", "not a row of scores"),
         ("m.py:target --target or:100", "--samples"),
+        ("m.py:target --target or:2 --report m.py", "this is an input file"),
     ],
 )
 def test_refusals(refusal, write, arguments, cause):

@@ -1,7 +1,6 @@
 """Input past a limit, a full disk, Ctrl-C and a missing extra."""
 
 import json
-import resource
 import subprocess
 import sys
 
@@ -26,12 +25,13 @@ FILES = {
 
 
 def capped(line, folder, **caps):
-    def set_caps():
-        for name, cap in caps.items():
-            resource.setrlimit(getattr(resource, f"RLIMIT_{name}"), (cap, cap))
-
-    words = [sys.executable, "-B", "-m", "exactcert", *line.split()]
-    return subprocess.run(words, cwd=folder, capture_output=True, text=True, preexec_fn=set_caps)
+    """The caps are set in the child, since a process that has run JAX must not fork."""
+    setting = [
+        f"resource.setrlimit(resource.RLIMIT_{name}, ({cap}, {cap}))" for name, cap in caps.items()
+    ]
+    code = "; ".join(["import resource", *setting, "from exactcert.cli.main import main", "main()"])
+    words = [sys.executable, "-B", "-c", code, *line.split()]
+    return subprocess.run(words, cwd=folder, capture_output=True, text=True)
 
 
 @pytest.mark.parametrize(

@@ -56,6 +56,7 @@ def check_destination(path: PathLike | None, inputs: Iterable[object] = ()) -> N
         if not os.access(destination.parent, os.W_OK):
             raise InputError(f"the folder {destination.parent} is not writable")
         paths = [other for other in inputs if isinstance(other, str | os.PathLike)]
+        paths += [str(other).rpartition(":")[0] for other in paths]  # As in file.py:name.
         existing = filter(os.path.exists, paths)
         if destination.exists() and any(map(destination.samefile, existing)):
             raise InputError("this is an input file; write the result somewhere else")
