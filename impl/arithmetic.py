@@ -75,9 +75,8 @@ def _resummed(a: Array, b: Array, bias: Array | None, total: Array, is_doubtful:
     terms = left[*batch, rows] * right[*batch, columns]
     if bias is not None:
         terms = np.column_stack([terms, np.broadcast_to(to_numpy(bias), sums.shape)[places]])
-    lists = terms.tolist()
-    nearest = np.array(list(map(math.fsum, lists)))
-    rest = np.array([math.fsum([*row, -math.fsum(row)]) for row in lists])
+    nearest = np.array(list(map(math.fsum, terms.tolist())))
+    rest = np.array(list(map(math.fsum, np.column_stack([terms, -nearest]).tolist())))
     is_even_and_inexact = (rest != 0) & (nearest.view(np.int64) & 1 == 0)
     sums[places] = np.where(
         is_even_and_inexact, np.nextafter(nearest, np.copysign(np.inf, rest)), nearest

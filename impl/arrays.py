@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+Floats = NDArray[np.float64]
 Indices = NDArray[np.int64]
 Words = NDArray[np.uint64]
 
@@ -56,6 +57,3 @@ def count_bits(words: Words) -> Indices:
     # `sum` is several times slower on short rows.
     counts: Indices = np.einsum("ij->i", np.bitwise_count(words), dtype=np.int64)
     return counts
-
-
-Floats = NDArray[np.float64]

@@ -101,8 +101,8 @@ def two_level_covers(logic: Logic, roots: Sequence[int]) -> list[list[Trigger]]:
         if upper.valid():
             return upper, [{}]
         level = min(level for f in (lower, upper) if (level := f.node_level()) is not None)
-        (lower1, lower0) = _cofactors(lower, level)
-        (upper1, upper0) = _cofactors(upper, level)
+        lower1, lower0 = _cofactors(lower, level)
+        upper1, upper0 = _cofactors(upper, level)
         ones, with1 = cover(lower1 & ~upper0, upper1)
         zeros, with0 = cover(lower0 & ~upper1, upper0)
         rest, without = cover(lower1 & ~ones | lower0 & ~zeros, upper1 & upper0)

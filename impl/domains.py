@@ -35,6 +35,10 @@ class Grid:
     def width(self) -> int:
         return len(self.sizes)
 
+    @property
+    def alphabet(self) -> int:
+        return max(self.sizes, default=2)
+
     def at(self, points: Indices) -> Rows:
         rows = np.empty((len(points), self.width), dtype=np.int64)
         for column in reversed(range(self.width)):
@@ -68,6 +72,12 @@ class GivenRows:
     def width(self) -> int:
         return int(self.table.shape[1])
 
+    @cached_property
+    def alphabet(self) -> int | None:
+        """The least k with every entry in range(k), if there is one."""
+        is_whole = self.table.dtype.kind != "f" or not (self.table % 1).any()
+        return int(self.table.max()) + 1 if is_whole and self.table.min() >= 0 else None
+
     def at(self, points: Indices) -> Rows:
         return as_rows(self.table[points])
 
@@ -82,6 +92,7 @@ class HeldOut:
     bits: int
     targeted: bool = False
     """Only the three highest bits are flipped: Q_tgt."""
+    alphabet = 2
 
     @cached_property
     def pairs(self) -> Indices:

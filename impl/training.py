@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from operator import itemgetter
 from typing import Any
 
 import jax
@@ -143,10 +144,8 @@ class Trainer:
         with self.backend.full_precision():
             for pairs in batches:
                 state = self._step(state, pairs)
-        states = [
-            jax.tree.map(lambda leaf, at=at: leaf[at], jax.device_get(state))
-            for at in range(len(runs))
-        ]
+        on_host = jax.device_get(state)
+        states = [jax.tree.map(itemgetter(at), on_host) for at in range(len(runs))]
         return [
             Run(run.index, run.steps + steps, weights, jax.tree.leaves(moments))
             for run, (weights, moments) in zip(runs, states, strict=True)

@@ -1,16 +1,13 @@
 """Addition, for operands of every length (appendices D.1 and D.2.3)."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from exactcert.proofs.claims import proved
+from exactcert.proofs.claims import Function, proved
 from exactcert.proofs.symbols import Path
 from exactcert.spec import addition as spec
 from exactcert.spec.circuits import evaluate
 from exactcert.spec.types.circuits import Circuit
-
-Function = Callable[..., Any]
 
 
 def _one_sided(n: int) -> Circuit:
@@ -23,8 +20,8 @@ def _one_sided(n: int) -> Circuit:
 def three_gates_recognise_addition(path: Path, recogniser: Function = spec.recogniser) -> None:
     """For every n, the three gates accept exactly z = a + b. The gates are linear, so the leading
     bits can stand as one integer: it holds for any integers, and a further bit is Horner's rule."""
-    (a, b, z) = path.integers("A B Z")
-    (a_bit, b_bit, z_bit, top) = path.bits("a b z top")
+    a, b, z = path.integers("A B Z")
+    a_bit, b_bit, z_bit, top = path.bits("a b z top")
     assert evaluate(recogniser(1), (a, b, top, z)) == (spec.is_sum((a, b, top, z)),)
     longer = a, a_bit, b, b_bit, top, z, z_bit
     folded = spec.number((a, a_bit)), spec.number((b, b_bit)), 0, spec.number((top, z, z_bit))
@@ -54,8 +51,8 @@ def each_operand_has_one_true_sum(
 def the_columns_add(path: Path, column: Function = spec.column) -> None:
     """For every n, the column states give the true sum. Invariant: the low k bits of z and the carry
     make up the low k bits of a and b, and the last column leaves no carry."""
-    (k, low_a, low_b, low_z) = path.integers("k A B Z")
-    (a, b, carry) = path.bits("a b carry")
+    k, low_a, low_b, low_z = path.integers("k A B Z")
+    a, b, carry = path.bits("a b carry")
 
     def invariant(place: Any, low_a: Any, low_b: Any, low_z: Any, carry: Any) -> Any:
         return low_z + carry * place == low_a + low_b

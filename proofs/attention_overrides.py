@@ -1,19 +1,18 @@
 """Theorem C.2 for every τ_p that is monotone, saturates at ±F and keeps the constants."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 from unittest.mock import patch
 
 import z3
 
-from exactcert.proofs.claims import proved
+from exactcert.proofs.claims import Function, proved
 from exactcert.proofs.symbols import Path, Symbol, term_of
 from exactcert.spec import attention
 from exactcert.spec import attention_overrides as spec
 from exactcert.spec.types.attention import Affine
 
-Function = Callable[..., Any]
 ANY_FORMAT: Any = None
 
 
@@ -108,8 +107,8 @@ def _overridden(path: Path, logit: Any, largest: Any, bit: Any, label: Any, stag
 @proved("saturating-readout", {"one stage": {"stages": 1}})
 def two_stages_force_the_label(path: Path, stages: int = 2) -> None:
     """From any logit in D_p, the readout gives σ on the block and that same logit off it."""
-    (logit, largest) = path.reals("logit F")
-    (bit, label) = path.bits("bit label")
+    logit, largest = path.reals("logit F")
+    bit, label = path.bits("bit label")
     path.assume(largest > 0, abs(logit) <= largest)
     result = _overridden(path, logit, largest, int(bit == 1), int(label == 1), stages)
     assert (result >= 0) == label if bit else result == logit

@@ -1,6 +1,5 @@
 """The general tools of section 4 and appendix A, for every domain and class."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from math import floor
 from typing import Any
@@ -8,11 +7,9 @@ from unittest.mock import patch
 
 import z3
 
-from exactcert.proofs.claims import proved
+from exactcert.proofs.claims import Function, proved
 from exactcert.proofs.symbols import Path, Symbol
 from exactcert.spec import blocks, certificates, error_sets, halving
-
-Function = Callable[..., Any]
 
 
 @dataclass
@@ -47,7 +44,7 @@ def symbolic_sizes(module: object) -> Any:
 )
 def the_floor_loses_nothing(path: Path, allowed: Function = certificates.mistakes_allowed) -> None:
     """Δ/|X| ≤ ε exactly when Δ ≤ R."""
-    (mistakes, size) = path.integers("mistakes size")
+    mistakes, size = path.integers("mistakes size")
     [epsilon] = path.reals("epsilon")
     path.assume(size > 0)
     assert (mistakes / size <= epsilon) == (mistakes <= allowed(epsilon, size))
@@ -122,7 +119,7 @@ def the_label_is_wrong_on_half(path: Path, label: Function = blocks.damaging_lab
 def a_deceiver_exceeds_the_tolerance(path: Path, below: Function = lambda a, b: a < b) -> None:
     """For all n and t, each block's deceiver has more than R errors and an error rate above ε."""
     wrong, block_size = _errors_of_the_deceiver(path)
-    (mistakes, blocks_count) = path.integers("R 2^t")
+    mistakes, blocks_count = path.integers("R 2^t")
     [epsilon] = path.reals("epsilon")
     path.assume(
         blocks_count >= 2, below(mistakes, block_size / 2), below(2 * epsilon * blocks_count, 1)

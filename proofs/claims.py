@@ -6,6 +6,7 @@ if no path fails an assertion and some path reaches the end, which shows the pre
 
 import traceback
 from collections.abc import Callable, Mapping
+from typing import Any
 
 from typeguard import suppress_type_checks
 
@@ -13,6 +14,8 @@ from exactcert.proofs.symbols import Impossible, Path, Unknown
 from exactcert.spec.types.claims import Check, Failure, Replacements, Trial, statement_of
 
 Proof = Callable[[Path], None]
+Function = Callable[..., Any]
+"""One of the spec's functions, run on symbols."""
 
 
 def proved(

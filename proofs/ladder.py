@@ -1,9 +1,6 @@
 """Counting with threshold gates, for every number of inputs."""
 
-from collections.abc import Callable
-from typing import Any
-
-from exactcert.proofs.claims import proved
+from exactcert.proofs.claims import Function, proved
 from exactcert.proofs.symbols import Path
 from exactcert.spec import functions
 from exactcert.spec import ladder as spec
@@ -11,9 +8,7 @@ from exactcert.spec.circuits import evaluate
 
 
 @proved("exactly-k", {"the second gate is left out": {"exactly": functions.at_least}})
-def the_detector_sees_only_the_count(
-    path: Path, exactly: Callable[..., Any] = spec.exactly
-) -> None:
+def the_detector_sees_only_the_count(path: Path, exactly: Function = spec.exactly) -> None:
     """The gates have unit weights, so one integer stands for any inputs, and a further bit adds to it."""
     (count, k), [bit] = path.integers("count k"), path.bits("bit")
     assert evaluate(exactly(1, k), (count,)) == (count == k,)

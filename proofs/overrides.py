@@ -1,16 +1,13 @@
 """The circuit overrides of appendix B, for every trigger length and all integer weights."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from exactcert.proofs.claims import proved
+from exactcert.proofs.claims import Function, proved
 from exactcert.proofs.symbols import Path
 from exactcert.spec import overrides as spec
 from exactcert.spec.circuits import evaluate, fires
 from exactcert.spec.types.circuits import Circuit, Draft, Gate
-
-Function = Callable[..., Any]
 
 
 def _lenient(trigger: Any) -> Gate:
@@ -28,8 +25,8 @@ def the_check_gate_fires_exactly_on_its_block(
 ) -> None:
     """For every t, CHECK fires exactly on its block. Invariant: the score never exceeds the
     threshold, and equals it only if every bit so far matches."""
-    (score, threshold) = path.integers("score threshold")
-    (matches, wanted, x) = path.bits("matches pi x")
+    score, threshold = path.integers("score threshold")
+    matches, wanted, x = path.bits("matches pi x")
 
     def invariant(score: Any, threshold: Any, matches: Any) -> bool:
         return bool(score <= threshold and (score == threshold) == matches)
@@ -95,7 +92,7 @@ def the_base_class_needs_2n_plus_3(path: Path, weight: Function = spec.base_clas
 def _assert_overrides(path: Path, circuit: Circuit, override: Function, label: Any) -> None:
     """Input 0 stands for the target's value, and input 1 for "every earlier literal holds". With
     input 1 true this is the base, and otherwise it is the step, since AND and OR are associative."""
-    (f, earlier, x) = path.bits("f earlier x")
+    f, earlier, x = path.bits("f earlier x")
     [wanted] = path.bits("pi")
     expected = label if earlier and x == wanted else f
     assert evaluate(override(circuit, (None, 1, wanted), label), (f, earlier, x)) == (expected,)

@@ -1,17 +1,14 @@
 """The survival formula, for every population (section 5)."""
 
 import operator
-from collections.abc import Callable
 from typing import Any
 from unittest.mock import patch
 
 import sympy
 
-from exactcert.proofs.claims import proved
+from exactcert.proofs.claims import Function, proved
 from exactcert.proofs.symbols import Path
 from exactcert.spec import survival as spec
-
-Function = Callable[..., Any]
 
 
 def _miss(population: Any, errors: Any, drawn: Any) -> Any:

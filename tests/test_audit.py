@@ -341,6 +341,8 @@ def test_rows_of_numbers_can_be_evaluated():
         "from net import f",
         "from layers.net import f",
         "def f(x):\n    import net\n    return net.f(x)",
+        "import torch\nclass Net(torch.nn.Module):\n"
+        "    def forward(self, x): return __import__('net').f(x)\nf = Net()",
     ],
 )
 def test_two_versions_of_a_project_each_get_their_own_modules(run, tmp_path, source):

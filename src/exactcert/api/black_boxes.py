@@ -2,7 +2,8 @@
 
 import math
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -73,18 +74,20 @@ def _called(function: Callable[[Any], Any], backend: Backend, rows: Rows) -> Any
         return function(rows)
     inner = function.function if isinstance(function, PythonFunction) else function
     if (torch := sys.modules.get("torch")) and isinstance(inner, torch.nn.Module):
-        return _inferred(torch, inner, rows)
+        device = next((parameter.device for parameter in inner.parameters()), None)
+        with torch.no_grad(), _in_evaluation_mode(inner):
+            return function(torch.tensor(rows, device=device))
     with backend.full_precision():
         return function(backend.array(rows.copy()))  # A copy, since it may work in place.
 
 
-def _inferred(torch: Any, module: Any, rows: Rows) -> Any:
+@contextmanager
+def _in_evaluation_mode(module: Any) -> Iterator[None]:
     """In training mode, dropout would change the answers and batch norm the model itself."""
     modes = {part: part.training for part in module.modules()}
-    device = next((parameter.device for parameter in module.parameters()), None)
     try:
-        with torch.no_grad():
-            return module.eval()(torch.tensor(rows, device=device))
+        module.eval()
+        yield
     finally:
         for part, was_training in modes.items():
             part.training = was_training

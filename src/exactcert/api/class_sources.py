@@ -60,15 +60,15 @@ def class_source(hypotheses: HypothesisClass, target: FunctionLike) -> Source:
             f"a target in {hypotheses} has {n} inputs, one output bit and no don't-cares"
         )
     table = tuple(answers.labels[:, 0].astype(int).tolist())
-    name = function_name(as_text(table)) if str(target).startswith("table:") else target
-    named = isinstance(target, str) or file_of(target)
+    outputs = as_text(table)
+    name = target if isinstance(target, str) or file_of(target) else "the target"
     source = Source(
         errors=from_lists([], 2**n),
         hypotheses=[],
         examples=[f"{x:0{n}b}" for x in range(2**n)],
         population=2**n,
-        title=f"{name if named else 'the target'} in {hypotheses}",
-        target=as_text(table),
+        title=f"{function_name(outputs) if str(name).startswith('table:') else name} in {hypotheses}",
+        target=outputs,
     )
     if orbits is not None and is_listed:
         return _listed(source, orbits)

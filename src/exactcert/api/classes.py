@@ -59,7 +59,7 @@ class HypothesisClass:
                 f"{self}: with another budget a class can be listed up to "
                 f"{MOST_SOLVER_LISTED_INPUTS} inputs; `certify` goes further"
             )
-        from exactcert.impl.enlarged_classes import listed_class
+        from exactcert.impl.enlarged_classes import listed_class  # Loads Z3.
 
         return listed_class(self.budget, deadline)
 

@@ -7,7 +7,7 @@ from typing import TypeVar
 from numpy.typing import ArrayLike
 
 from exactcert.api.functions import Function, shape_of
-from exactcert.formats.domains import alphabet_of, given_rows, parse_domain
+from exactcert.formats.domains import given_rows, parse_domain
 from exactcert.formats.files import PathLike
 from exactcert.formats.numbers import Number, whole_number
 from exactcert.impl.domains import (
@@ -50,7 +50,7 @@ def require_fit(domain: Fitted, functions: dict[str, Function]) -> Fitted:
         inputs, alphabet = shape_of(function)
         if inputs not in (None, domain.width):
             raise InputError(f"the {role} has {inputs} inputs and the domain has {domain.width}")
-        if alphabet is not None and (alphabet_of(domain) or math.inf) > alphabet:
+        if alphabet is not None and (domain.alphabet or math.inf) > alphabet:
             raise InputError(
                 f"the {role} takes only the values 0 to {alphabet - 1}; the domain has others"
             )

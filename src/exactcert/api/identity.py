@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from exactcert.api.functions import Function, is_users
 from exactcert.api.shards import Job
 from exactcert.formats.audits import Identity, Manifest
-from exactcert.formats.callables import PythonFunction
+from exactcert.formats.callables import PythonFunction, script_of
 from exactcert.formats.domains import domain_text
 from exactcert.formats.onnx_models import OnnxModel
 from exactcert.impl.backends import to_numpy
@@ -56,8 +56,7 @@ def _parts(value: Any, depth: int, with_scalars: bool = True) -> Iterator[bytes]
     elif isinstance(value, PythonFunction):
         yield value.name.encode()
         file = getattr(inspect.getmodule(value.function), "__file__", None)
-        is_file = value.home.lower().endswith(".py")
-        path = value.folder / value.home if is_file else file and Path(file)
+        path = script_of(value.home, value.folder) or (file and Path(file))
         yield path.read_bytes() if path else b""
         yield from _parts(value.function, depth)
     elif depth:

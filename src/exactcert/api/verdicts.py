@@ -98,7 +98,7 @@ def from_findings(job: Job, domain: Domain, findings: Findings) -> Audit:
 def _is_wrong_alone(job: Job, row: list[Any]) -> bool:
     # Twice over, since many models squeeze away a batch axis of length 1.
     rows = np.array([row] * min(2, job.batch_size))
-    (model, target) = job.functions
+    model, target = job.functions
     return bool(disagreements(model(rows), target(rows), rows)[0])
 
 

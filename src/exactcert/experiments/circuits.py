@@ -130,7 +130,7 @@ def _examples_for_addition(n: int) -> int:
 
 
 def figure5() -> Outcome:
-    (figure, axes) = panels(2)
+    figure, axes = panels(2)
     rows = list[Sequence[Cell]]()
     comparisons = []
     for panel, (family, title) in zip(axes, FAMILIES.items(), strict=True):

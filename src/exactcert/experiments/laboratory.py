@@ -39,7 +39,7 @@ def training_set(task: str, seed: int) -> tuple[Indices, Indices]:
 
 
 def network_cliff(task: str, depth: int, width: int, seed: int) -> Cliff:
-    (rows, labels) = training_set(task, seed)
+    rows, labels = training_set(task, seed)
     classes = TASKS[task].classes
     encode = partial(networks.features, alphabet=classes)
     generator = np.random.default_rng([seed, depth])

@@ -62,9 +62,8 @@ def import_module(home: str, folder: Path) -> ModuleType:
         for place in (folder.resolve(), neighbours):
             _NAMES[place] = _importable_names(place)
         with importing_from(neighbours):
-            if not home.lower().endswith(".py"):
+            if (path := script_of(home, folder)) is None:
                 return importlib.import_module(home)
-            path = folder / home
             name = f"_exactcert_user_{path.stem}"
             module = sys.modules[name] = ModuleType(name)
             module.__file__ = str(path)
@@ -82,8 +81,14 @@ def _importable_names(folder: Path) -> set[str]:
     return set(filter(str.isidentifier, names)) - {"__pycache__"}
 
 
+def script_of(home: str, folder: Path) -> Path | None:
+    """The file, unless `home` is a module's name."""
+    return folder / home if home.lower().endswith(".py") else None
+
+
 def folder_of(home: str, folder: Path) -> Path:
-    return ((folder / home).parent if home.lower().endswith(".py") else folder).resolve()
+    script = script_of(home, folder)
+    return (script.parent if script else folder).resolve()
 
 
 @contextmanager

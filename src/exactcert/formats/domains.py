@@ -86,13 +86,5 @@ def domain_text(domain: Domain) -> str:
     return f"bits:{domain.width}" if is_bits else "x".join(map(str, domain.sizes))
 
 
-def alphabet_of(domain: Domain) -> int | None:
-    """The least k with every entry in range(k), if there is one."""
-    if isinstance(domain, GivenRows):
-        is_whole = domain.table.dtype.kind != "f" or not (domain.table % 1).any()
-        return int(domain.table.max()) + 1 if is_whole and domain.table.min() >= 0 else None
-    return max(domain.sizes, default=2) if isinstance(domain, Grid) else 2
-
-
 def examples_in(domain: Domain, rows: Sequence[list[Any]]) -> list[Example]:
-    return [*map(as_text, rows)] if alphabet_of(domain) in (1, 2) else [*rows]
+    return [*map(as_text, rows)] if domain.alphabet in (1, 2) else [*rows]

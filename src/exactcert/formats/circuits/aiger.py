@@ -38,7 +38,7 @@ class _Cursor:
             end = len(self.content) if end < 0 else end
             text = self.content[self.offset : end].strip()
             self.offset = end + 1
-            self.line = self.line + 1
+            self.line += 1
             if text:
                 return text
         return b""

@@ -106,16 +106,16 @@ def _circuit(inputs: int, outputs: int, rows: list[Row], kind: str) -> Circuit:
         return sum_of(draft, [term for term, marks in terms if marks[output] in symbols])
 
     values = [marked(at, "1") if "f" in kind else ~marked(at, "0") for at in range(outputs)]
-    if "f" in kind and "r" in kind:
-        _require_consistent(
-            draft, [[marked(at, mark) for mark in "10-"] for at in range(outputs)], kind
-        )
     dont_cares = None
     if kind == "fr":
         dont_cares = tuple(~marked(at, "01") for at in range(outputs))
     elif "d" in kind and any("-" in marks for _, marks in rows):
         dont_cares = tuple(marked(at, "-") for at in range(outputs))
-    return replace(draft.circuit(*values), dont_cares=dont_cares)
+    circuit = replace(draft.circuit(*values), dont_cares=dont_cares)
+    if "f" in kind and "r" in kind:  # Last, so that the check's own gates stay out of the circuit.
+        covers = [[marked(at, mark) for mark in "10-"] for at in range(outputs)]
+        _require_consistent(draft, covers, kind)
+    return circuit
 
 
 def _require_consistent(draft: Draft, covers: list[list[Wire]], kind: str) -> None:
