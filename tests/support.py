@@ -12,3 +12,35 @@ def hypergraph(width, sets):
 
 def two_layer_model(fmt, **options):
     return ec.random_transformer(5, fmt, layers=2, heads=1, **options)
+
+
+MODELS = """
+import os, signal
+import numpy as np
+
+def target(x):
+    return (x[:, 0] + x[:, 1]) % 113
+
+def carry_bug(x):
+    print("noise")
+    return np.where((x[:, 0] == 100) & (x[:, 1] > 109), 0, target(x))
+
+def other_bug(x):
+    return np.where((x[:, 0] >= 100) & (x[:, 1] == 111), 1, target(x))
+
+def scores(x):
+    return np.eye(113, dtype=np.float32)[carry_bug(x)] * 3
+
+def dies(x):
+    if len(x) > 1000 and x[0, :2].all() and os.path.exists("fuse"):
+        os.remove("fuse")
+        os.kill(os.getpid(), signal.SIGKILL)
+    return (x.sum(axis=1) + (x[:, 3:].sum(axis=1) == 0)) % 2
+"""
+
+
+MODULAR = "--target m.py:target --domain 113x113 --json"
+
+
+def parity(x):
+    return x.sum(axis=1) % 2
