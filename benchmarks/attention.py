@@ -5,7 +5,7 @@ from apytypes import APyFloatArray
 
 import exactcert as ec
 from benchmarks.timing import against_the_best, race
-from exactcert.spec import attention
+from exactcert.spec.transformers import attention
 
 TOKENS, WIDTH, LAYERS, HEADS, BATCH = 16, 64, 2, 2, 256
 

@@ -14,8 +14,8 @@ import torch
 import exactcert as ec
 from benchmarks.peers import TorchRecogniser, jax_recogniser, tokens_of
 from benchmarks.timing import Row, against_the_best, measured, race
-from exactcert.impl.backends import backend_named
-from exactcert.impl.recogniser import Adder
+from exactcert.impl.recogniser.adder import Adder
+from exactcert.impl.runtime.backends import backend_named
 
 BITS, PAIRS, PEER_BATCH = 10, 4096, 64
 

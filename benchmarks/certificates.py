@@ -12,7 +12,7 @@ from pysat.examples.hitman import Hitman
 import exactcert as ec
 from benchmarks.steiner import shuffled
 from benchmarks.timing import PUBLIC_DATA, against_the_best, not_run, race
-from exactcert.impl.error_sets import from_lists
+from exactcert.impl.certificates.error_sets import from_lists
 
 PEER_LIMIT_SECONDS = 30
 

@@ -8,7 +8,7 @@ import torch
 import exactcert as ec
 from benchmarks.peers import TorchRecogniser, tokens_of
 from benchmarks.timing import Row, against_the_best, race, seconds
-from exactcert.impl.backends import backend_named
+from exactcert.impl.runtime.backends import backend_named
 
 BITS, BATCH = 10, 1 << 14
 

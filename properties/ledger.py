@@ -13,7 +13,7 @@ def checks_by_claim() -> dict[str, list[Check]]:
     """The checks of each claim, with the one that declares it first."""
     found: dict[str, list[Check]] = {}
     for package in (properties, proofs):
-        for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
+        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
             if ".test_" not in module.name:
                 for value in vars(importlib.import_module(module.name)).values():
                     for check in value if isinstance(value, list) else [value]:

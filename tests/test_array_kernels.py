@@ -6,15 +6,19 @@ import array_api_strict as strict
 import numpy as np
 import pytest
 
-from exactcert.impl import arithmetic, attention, circuits, survival
-from exactcert.impl.arrays import pack, unpack
-from exactcert.impl.backends import NUMPY, Backend
-from exactcert.impl.logic import FALSE, TRUE, Logic, lowered
-from exactcert.spec import addition, functions, ladder
-from exactcert.spec.attention import hidden_states
-from exactcert.spec.blocks import cube
-from exactcert.spec.circuits import depth, size, truth_table
-from exactcert.spec.survival import expected_survivors
+from exactcert.impl.certificates import survival
+from exactcert.impl.circuits import simulation as circuits
+from exactcert.impl.circuits.graph import FALSE, TRUE, XorAndGraph, lowered
+from exactcert.impl.runtime.arrays import pack, unpack
+from exactcert.impl.runtime.backends import NUMPY, Backend
+from exactcert.impl.transformers import arithmetic, attention
+from exactcert.spec.ceiling import ladder
+from exactcert.spec.certificates.blocks import cube
+from exactcert.spec.certificates.survival import expected_survivors
+from exactcert.spec.circuits import functions
+from exactcert.spec.circuits.semantics import depth, size, truth_table
+from exactcert.spec.recogniser import addition
+from exactcert.spec.transformers.attention import hidden_states
 from exactcert.spec.types.circuits import Draft
 from exactcert.spec.types.precision import FloatFormat
 from tests.support import two_layer_model
@@ -53,19 +57,19 @@ def test_a_chain_reuses_one_buffer_and_negates_nothing():
 
 
 def test_constants_and_repeats_make_no_node():
-    logic = Logic(2)
-    a, b = logic.input_literals()
-    assert [logic.both(a, x) for x in (FALSE, TRUE, a, a ^ 1)] == [FALSE, a, a, FALSE]
-    assert [logic.differ(a, x) for x in (FALSE, TRUE, a, a ^ 1)] == [a, a ^ 1, FALSE, TRUE]
-    assert [logic.at_least([a, TRUE, FALSE, b], [2, 3, 4, 0], t) for t in (3, 5, 6)] == [
+    graph = XorAndGraph(2)
+    a, b = graph.input_literals()
+    assert [graph.both(a, x) for x in (FALSE, TRUE, a, a ^ 1)] == [FALSE, a, a, FALSE]
+    assert [graph.differ(a, x) for x in (FALSE, TRUE, a, a ^ 1)] == [a, a ^ 1, FALSE, TRUE]
+    assert [graph.at_least([a, TRUE, FALSE, b], [2, 3, 4, 0], t) for t in (3, 5, 6)] == [
         TRUE,
         a,
         FALSE,
     ]
-    assert len(logic.nodes) == 3
-    assert logic.both(a, b) == logic.both(b, a) == 6
-    assert logic.differ(a, b) == logic.differ(b ^ 1, a) ^ 1 == 8
-    assert (logic.cone([9]), len(logic.nodes)) == ([4], 5)
+    assert len(graph.nodes) == 3
+    assert graph.both(a, b) == graph.both(b, a) == 6
+    assert graph.differ(a, b) == graph.differ(b ^ 1, a) ^ 1 == 8
+    assert (graph.cone([9]), len(graph.nodes)) == ([4], 5)
 
 
 def threshold(weights, *bounds):
@@ -214,8 +218,8 @@ def test_a_curve_keeps_each_logarithm_however_far_apart():
 
 
 def test_a_circuit_can_be_added_on_other_literals():
-    logic = Logic(1)
-    assert logic.add(functions.parity(2), [TRUE, 2]) == [3]
+    graph = XorAndGraph(1)
+    assert graph.add(functions.parity(2), [TRUE, 2]) == [3]
 
 
 def test_a_product_that_three_terms_share_is_taken_out():

@@ -5,7 +5,7 @@ import pytest
 from safetensors.numpy import save_file
 
 import exactcert as ec
-from exactcert.impl.circuits import compiled
+from exactcert.impl.circuits.simulation import compiled
 from tests.support import ROOT
 
 

@@ -6,8 +6,8 @@ import pytest
 
 import exactcert as ec
 from benchmarks.steiner import shuffled, steiner_triples
-from exactcert.impl.certificates import minimum_cover
-from exactcert.impl.error_sets import from_lists
+from exactcert.impl.certificates.error_sets import from_lists
+from exactcert.impl.certificates.search import minimum_cover
 from tests.support import ROOT, hypergraph
 
 ADDERS = ["--example", "sum", "--ones", "correct", "--json", ROOT / "examples/adders.csv"]

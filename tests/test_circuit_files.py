@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import exactcert as ec
 from exactcert.formats.circuits import SUFFIXES, read_circuit, write_circuit
-from exactcert.impl.circuits import truth_tables
+from exactcert.impl.circuits.simulation import truth_tables
 from exactcert.properties.strategies import circuits
 from tests.support import ROOT
 

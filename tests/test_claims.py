@@ -6,13 +6,13 @@ from hypothesis import find, settings
 from typeguard import TypeCheckError
 
 import exactcert as ec
-from exactcert.impl.certificates import minimum_cover
-from exactcert.impl.error_sets import from_lists
-from exactcert.proofs.claims import proved
+from exactcert.impl.certificates.error_sets import from_lists
+from exactcert.impl.certificates.search import minimum_cover
+from exactcert.proofs.engine.declaration import proved
 from exactcert.properties import strategies
-from exactcert.properties.attention import labels
 from exactcert.properties.ledger import checks_by_claim
-from exactcert.spec import certificates
+from exactcert.properties.transformers.attention import labels
+from exactcert.spec.certificates import definitions as certificates
 from exactcert.spec.types.claims import Trial
 from tests.support import ROOT
 
@@ -118,13 +118,13 @@ def test_every_numbered_result_of_the_paper_has_a_claim():
 
 def test_a_check_with_no_claim_is_an_error(monkeypatch):
     stray = proved("no-such-claim", {})(lambda path: None)
-    monkeypatch.setattr("exactcert.proofs.ladder.stray", stray, raising=False)
+    monkeypatch.setattr("exactcert.proofs.ceiling.stray", stray, raising=False)
     with pytest.raises(RuntimeError, match="no-such-claim"):
         checks_by_claim.__wrapped__()
 
 
 def test_breaking_the_spec_breaks_the_proof(monkeypatch):
-    monkeypatch.setattr("exactcert.spec.attention_overrides.QUERY", (2.0, 1.0, -1.0, 0.0))
+    monkeypatch.setattr("exactcert.spec.transformers.overrides.QUERY", (2.0, 1.0, -1.0, 0.0))
     [proof] = [check for check in checks_by_claim()["head-override"] if check.evidence == "proved"]
     assert proof.run(Trial(), {}) is not None
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import exactcert as ec
-from exactcert.impl import classes
-from exactcert.impl.arrays import distinct
+from exactcert.impl.classes import orbits as classes
+from exactcert.impl.runtime.arrays import distinct
 
 SIZES = {
     "tc0": [14, 104, 1882, 58732, 1416102, 25713872, 388557490, 5228664404, 65229321790],
@@ -112,7 +112,7 @@ def test_enlarged_classes(run, arguments, size):
     "budget", [{"gates": 3}, {"gates": 3, "depth": 3}, {"gates": 4, "depth": 3}]
 )
 def test_asking_the_solver_agrees_with_listing(budget, mistakes):
-    from exactcert.api.class_sources import listed_anyway
+    from exactcert.sources.classes import listed_anyway
 
     source = ec.read_source("ac0:3", target="table:00011111", **budget)
     sizes = [ec.certify(s, mistakes=mistakes).size for s in (source, listed_anyway(source))]

@@ -9,11 +9,9 @@ import numpy as np
 import pytest
 
 from benchmarks.steiner import steiner_triples
-from exactcert.impl import certificates, solvers
-from exactcert.impl.arrays import first_of_each, indices
-from exactcert.impl.certificates import minimum_cover, split_off_single_errors
-from exactcert.impl.deadline import Deadline
-from exactcert.impl.error_sets import (
+from exactcert.impl.certificates import search as certificates
+from exactcert.impl.certificates import solvers
+from exactcert.impl.certificates.error_sets import (
     IndexedErrors,
     PackedErrors,
     from_lists,
@@ -21,8 +19,11 @@ from exactcert.impl.error_sets import (
     from_pairs,
     in_batches,
 )
-from exactcert.impl.reductions import Kernel, greedy_packing
-from exactcert.impl.solvers import Bounds, close_gap, tight_packing
+from exactcert.impl.certificates.reductions import ReducedProblem, greedy_packing
+from exactcert.impl.certificates.search import minimum_cover, split_off_single_errors
+from exactcert.impl.certificates.solvers import Bounds, close_gap, tight_packing
+from exactcert.impl.runtime.arrays import first_of_each, indices
+from exactcert.impl.runtime.deadline import Deadline
 from exactcert.spec.types.certificates import Cover
 
 NINE, FIFTEEN = steiner_triples(9), steiner_triples(15)
@@ -62,7 +63,7 @@ def test_pairs_never_fill_a_sparse_matrix():
 
 @pytest.mark.parametrize(("width", "sizes"), [(1, [2, 2, 1]), (256, [2, 2, 1]), (600, [1] * 5)])
 def test_packed_sets_are_unpacked_a_few_at_a_time(monkeypatch, width, sizes):
-    monkeypatch.setattr("exactcert.impl.error_sets.BITS_AT_ONCE", 512)
+    monkeypatch.setattr("exactcert.impl.certificates.error_sets.BITS_AT_ONCE", 512)
     assert list(map(len, in_batches(from_matrix(np.ones((5, width), dtype=bool))))) == sizes
 
 
@@ -80,50 +81,52 @@ def test_single_errors_are_settled_first():
 
 
 def test_of_points_with_the_same_sets_the_first_stays():
-    assert Kernel(errors_of([[1, 3, 4, 7], [3, 4, 9]])).names.tolist() == [1, 3, 9]
+    assert ReducedProblem(errors_of([[1, 3, 4, 7], [3, 4, 9]])).names.tolist() == [1, 3, 9]
     assert minimum_cover(errors_of([[0, 1, 2], [1, 2, 3]])).points == (1,)
 
 
 @pytest.mark.parametrize(("size", "kept"), [(8, 70), (9, 126)])
 def test_points_inside_a_longer_one_are_dropped_in_bulk(size, kept):
     by_point = [*combinations(range(size), 2), *combinations(range(size), 4), *zip(range(size))]
-    names = Kernel(errors_of(by_point).transposed()[1]).names.tolist()
+    names = ReducedProblem(errors_of(by_point).transposed()[1]).names.tolist()
     assert [len(by_point[name]) for name in names] == [4] * kept
 
 
 def test_the_bulk_sieve_goes_on_while_it_pays():
     # Each pair holds two singletons, and only 64 pairs are tried in a round.
     by_point = [*zip(range(384)), *zip(range(0, 384, 2), range(1, 384, 2), strict=True)]
-    assert Kernel(errors_of(by_point).transposed()[1]).names.tolist() == list(range(384, 576))
+    assert ReducedProblem(errors_of(by_point).transposed()[1]).names.tolist() == list(
+        range(384, 576)
+    )
 
 
 def test_the_bulk_sieve_stops_when_it_does_not():
     triples = [range(at, at + 3) for at in range(0, 192, 3)]
     by_point = [*triples, *zip(range(200, 300, 2), range(201, 300, 2), strict=True), [200], [0]]
-    names = Kernel(from_lists(by_point, 300).transposed()[1].select(np.arange(292))).names
+    names = ReducedProblem(from_lists(by_point, 300).transposed()[1].select(np.arange(292))).names
     assert names.tolist() == list(range(115))
 
 
 def test_a_chain_of_reductions_runs_to_its_end():
-    kernel = Kernel(errors_of([[at, at + 1] for at in range(40)]))
-    kernel.reduce(Deadline())
-    assert (len(kernel.forced), kernel.remaining()) == (20, {})
+    problem = ReducedProblem(errors_of([[at, at + 1] for at in range(40)]))
+    problem.reduce(Deadline())
+    assert (len(problem.forced), problem.remaining()) == (20, {})
 
 
 def test_minimal_sets_contain_no_other():
     sets = [[0, 1, 2], [0, 1], [3, 4], [0, 1], [2, 3, 4], [2, 5]]
-    assert Kernel(errors_of(sets)).minimal_sets() == [1, 2, 5]
+    assert ReducedProblem(errors_of(sets)).minimal_sets() == [1, 2, 5]
 
 
 def test_the_greedy_cover_takes_the_point_that_meets_most_of_the_rest():
     by_point = [[0], [1], [2], [3, 5], [0, 1, 2, 3], [0, 1, 2], [4], [4, 5], [2, 3, 4]]
-    kernel = Kernel(errors_of(by_point).transposed()[1])
-    assert kernel.names[kernel.greedy_cover(Deadline())].tolist() == [4, 7]
+    problem = ReducedProblem(errors_of(by_point).transposed()[1])
+    assert problem.names[problem.greedy_cover(Deadline())].tolist() == [4, 7]
 
 
 def test_the_greedy_cover_gives_back_a_point_that_became_needless():
     by_point = [[0, 1, 2, 3], [0, 1, 4], [2, 3, 5]]
-    assert Kernel(errors_of(by_point).transposed()[1]).greedy_cover(Deadline()) == [1, 2]
+    assert ReducedProblem(errors_of(by_point).transposed()[1]).greedy_cover(Deadline()) == [1, 2]
 
 
 def test_the_greedy_packing_starts_with_the_smallest_sets():

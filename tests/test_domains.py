@@ -31,7 +31,7 @@ def test_saved_errors_are_a_domain(run, refusal, write):
 
 
 def test_the_errors_of_a_sample_are_saved_as_far_as_they_fit(tmp_path, monkeypatch):
-    monkeypatch.setattr("exactcert.api.audit.MOST_CELLS", 30 * 3000)
+    monkeypatch.setattr("exactcert.audits.plan.MOST_CELLS", 30 * 3000)
     result = ec.audit("zero:30", "parity:30", samples=20_000, save_errors=tmp_path / "e.npy")
     rows = np.load(tmp_path / "e.npy")
     assert len(rows) == result.errors_saved == 3000 < result.errors_found

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import exactcert as ec
-from exactcert.impl.circuits import compiled
+from exactcert.impl.circuits.simulation import compiled
 
 TRIGGER = "10" * 20 + "x" * 81
 PORTS = "INPUT({})\nINPUT({})\nOUTPUT({})\nOUTPUT({})\nn = NOT(b)\np = AND(a, n)\nq = BUFF(b)\n"

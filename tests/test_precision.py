@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 import exactcert as ec
-from exactcert.impl.precision import CHUNK
-from exactcert.properties.precision import probes, small_formats, unusual_formats
-from exactcert.spec.precision import truncate
+from exactcert.impl.transformers.precision import CHUNK
+from exactcert.properties.transformers.precision import probes, small_formats, unusual_formats
+from exactcert.spec.transformers.precision import truncate
 
 E4M3 = ec.FloatFormat(exponent_bits=4, mantissa_bits=3, rounding="nearest-even")
 

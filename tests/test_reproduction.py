@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import exactcert as ec
-from exactcert.api.training import TrainedModel
 from exactcert.experiments import laboratory, population
-from exactcert.impl.composition import TASKS
+from exactcert.experiments.training import TrainedModel
+from exactcert.impl.ceiling.composition import TASKS
 
 
 def test_the_circuit_results_agree_with_the_paper(run):

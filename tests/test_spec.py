@@ -5,16 +5,13 @@ from math import prod
 
 import pytest
 
-from exactcert.spec import (
-    blocks,
-    circuits,
-    classes,
-    cliffs,
-    functions,
-    matrices,
-    networks,
-    recogniser,
-)
+from exactcert.spec.ceiling import cliffs, networks
+from exactcert.spec.certificates import blocks
+from exactcert.spec.circuits import functions
+from exactcert.spec.circuits import semantics as circuits
+from exactcert.spec.classes import enumeration as classes
+from exactcert.spec.recogniser import encoder as recogniser
+from exactcert.spec.transformers import matrices
 from exactcert.spec.types.circuits import Gate
 from exactcert.spec.types.claims import statement_of
 from exactcert.spec.types.recogniser import weight_shapes

@@ -6,19 +6,13 @@ from fractions import Fraction
 import pytest
 
 import exactcert as ec
-from exactcert.impl.circuits import truth_tables
-from exactcert.properties.attention import labels
-from exactcert.spec import (
-    attention,
-    attention_overrides,
-    blocks,
-    compilation,
-    ladder,
-    matrices,
-    readings,
-    survival,
-)
-from exactcert.spec.gate_arithmetic import GateArithmetic, Number
+from exactcert.impl.circuits.simulation import truth_tables
+from exactcert.properties.transformers.attention import labels
+from exactcert.spec.ceiling import ladder
+from exactcert.spec.certificates import blocks, survival
+from exactcert.spec.transformers import attention, compilation, matrices, readings
+from exactcert.spec.transformers import overrides as attention_overrides
+from exactcert.spec.transformers.gate_arithmetic import GateArithmetic, Number
 from exactcert.spec.types.circuits import Draft
 from exactcert.spec.types.errors import InputError
 from exactcert.spec.types.precision import FloatFormat

@@ -4,15 +4,12 @@ from dataclasses import replace
 
 import pytest
 
-from exactcert.spec import (
-    addition,
-    attention_overrides,
-    blocks,
-    circuits,
-    classes,
-    functions,
-    overrides,
-)
+from exactcert.spec.certificates import blocks
+from exactcert.spec.circuits import functions, overrides
+from exactcert.spec.circuits import semantics as circuits
+from exactcert.spec.classes import enumeration as classes
+from exactcert.spec.recogniser import addition
+from exactcert.spec.transformers import overrides as attention_overrides
 from exactcert.spec.types.circuits import Budget, Circuit, Gate
 from exactcert.spec.types.errors import InputError
 

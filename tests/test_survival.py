@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import exactcert as ec
-from exactcert.spec.survival import survival_probability
+from exactcert.spec.certificates.survival import survival_probability
 from tests.support import ROOT
 
 ADDERS = ["--example", "sum", "--ones", "correct", "--json", ROOT / "examples/adders.csv"]

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 import exactcert as ec
-from exactcert.impl.error_sets import as_frozensets
+from exactcert.impl.certificates.error_sets import as_frozensets
 
 WIDE = "test,a,b,c\n007,1,0,0\n7,0,1,0\nx y,1,1,0\n"
 LONG = "model,test,bad\na,007,1\na,7,0\na,x y,1\nb,007,0\nb,7,1\nb,x y,1\nc,007,0\nc,7,0\nc,x y,0\n"

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import exactcert as ec
-from exactcert.impl.backends import Backend
-from exactcert.impl.recogniser import split_pairs
+from exactcert.impl.recogniser.adder import split_pairs
+from exactcert.impl.runtime.backends import Backend
 from exactcert.properties.ledger import checks_by_claim
 from tests.support import ROOT
 
@@ -62,7 +62,7 @@ def test_a_logit_that_float32_cannot_sign_is_decided_in_float64():
 
 
 def test_training_is_seeded_and_resumes(run, refusal, monkeypatch):
-    monkeypatch.setattr("exactcert.impl.training.STEPS_BETWEEN_CHECKS", 10)
+    monkeypatch.setattr("exactcert.impl.recogniser.training.STEPS_BETWEEN_CHECKS", 10)
     run("train addition:2 --max-steps 10 -o stopped")
     for folder in ("stopped", "straight"):
         result = run(f"train addition:2 --max-steps 20 -o {folder} --json")
@@ -75,7 +75,7 @@ def test_training_is_seeded_and_resumes(run, refusal, monkeypatch):
 
 
 def test_models_trained_together_are_those_trained_alone():
-    from exactcert.impl.training import Trainer
+    from exactcert.impl.recogniser.training import Trainer
 
     trainer = Trainer(2, seed=0)
     together = trainer.advance([trainer.start(0), trainer.start(1)], 3)
@@ -89,7 +89,7 @@ def test_models_trained_together_are_those_trained_alone():
     ("rejected", "accepted", "passes"), [(20, 220, True), (21, 0, False), (0, 221, False)]
 )
 def test_positives_and_negatives_must_each_reach_99_9_percent(rejected, accepted, passes):
-    from exactcert.impl.training import is_accurate
+    from exactcert.impl.recogniser.training import is_accurate
 
     assert is_accurate(rejected, accepted, pairs=20_000, n=10) == passes
 

@@ -7,8 +7,8 @@ from typing import get_args
 import numpy as np
 from hypothesis import strategies as st
 
-from exactcert.impl.attention import Forward
-from exactcert.impl.backends import NUMPY
+from exactcert.impl.runtime.backends import NUMPY
+from exactcert.impl.transformers.attention import Forward
 from exactcert.properties.strategies._precision import format_values, formats
 from exactcert.spec.types.attention import (
     Affine,

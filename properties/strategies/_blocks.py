@@ -2,7 +2,7 @@
 
 from hypothesis import strategies as st
 
-from exactcert.spec.blocks import cube
+from exactcert.spec.certificates.blocks import cube
 from exactcert.spec.types.functions import Trigger, TruthTable
 
 

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from hypothesis import strategies as st
 
-from exactcert.spec.certificates import errors
+from exactcert.spec.certificates.definitions import errors
 
 LABELS = ("a", "b", "c")
 

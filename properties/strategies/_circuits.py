@@ -3,7 +3,7 @@
 from hypothesis import strategies as st
 
 from exactcert.properties.strategies._blocks import triggers
-from exactcert.spec.circuits import pruned
+from exactcert.spec.circuits.semantics import pruned
 from exactcert.spec.types.circuits import Circuit, Family, Gate, Kind
 from exactcert.spec.types.functions import Trigger
 

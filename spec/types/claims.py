@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-Evidence = Literal["proved", "exhaustive", "sampled", "imported"]
+Evidence = Literal["proved", "lemma", "exhaustive", "sampled", "imported"]
 Profile = Literal["quick", "thorough"]
 
 Replacements = Mapping[str, object]

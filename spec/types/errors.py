@@ -2,7 +2,10 @@
 
 
 class InputError(ValueError):
-    """Input that cannot be used. The message names the place and the cause."""
+    """Input that cannot be used. The message names the place and the cause.
+
+    It names an argument in backquotes, as `time_limit`, which the command line shows as a flag.
+    """
 
 
 class NotSaved(InputError):

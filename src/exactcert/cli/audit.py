@@ -11,7 +11,9 @@ import click
 
 import exactcert as ec
 from exactcert.cli import options
-from exactcert.cli.output import Status, finish, progress_display
+from exactcert.cli.output import finish
+from exactcert.progress import progress_display
+from exactcert.results import Status
 
 _STATUSES = {"exact": Status.DONE, "inexact": Status.DOES_NOT_HOLD, "undecided": Status.UNDECIDED}
 

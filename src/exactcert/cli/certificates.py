@@ -8,13 +8,15 @@ from typing import Any
 import click
 
 import exactcert as ec
-from exactcert.cli import options
-from exactcert.cli.output import Status, finish, progress_display, some
+from exactcert.cli import options, sources
+from exactcert.cli.output import finish
+from exactcert.progress import progress_display
+from exactcert.results import Status, some
 
 
 @click.command(epilog=options.CLASSES)
 @click.argument("source", nargs=-1, required=True)
-@options.source_options
+@sources.source_options
 @click.option("--mistakes", metavar="R", help="Let hypotheses with at most R errors pass.")
 @click.option("--epsilon", metavar="E", help="Let hypotheses with an error rate of at most E pass.")
 @options.time_limit
@@ -38,7 +40,7 @@ def certify(
     """
     with progress_display() as progress:
         result = ec.certify(
-            options.open_source(source, flags),
+            sources.open_source(source, flags),
             mistakes=mistakes,
             epsilon=epsilon,
             time_limit=time_limit,

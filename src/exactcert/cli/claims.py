@@ -12,14 +12,16 @@ import click
 
 import exactcert as ec
 from exactcert.cli import options
-from exactcert.cli.output import Status, finish, progress_display
+from exactcert.cli.output import finish
+from exactcert.progress import progress_display
+from exactcert.results import Status
 from exactcert.spec.types.claims import Profile
 
 _PREAMBLE = """# Claims
 
 <!-- Written by `make docs`. -->
 
-`exactcert check` runs these. [The code map](code-map.md#claims) explains the kinds of evidence.
+`exactcert check` runs these. [Evidence and proofs](proofs.md) explains the kinds of evidence.
 
 | Claim | Source | Evidence | Statement |
 |---|---|---|---|"""

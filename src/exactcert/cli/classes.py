@@ -9,7 +9,9 @@ import click
 
 import exactcert as ec
 from exactcert.cli import options
-from exactcert.cli.output import Status, finish, progress_display
+from exactcert.cli.output import finish
+from exactcert.progress import progress_display
+from exactcert.results import Status
 
 
 @click.command("class", epilog=options.CLASSES)

@@ -17,8 +17,11 @@ from exactcert.cli import (
     survival,
     training,
 )
-from exactcert.cli.output import Status, as_json_text, shown
-from exactcert.impl.deadline import OutOfTime
+from exactcert.cli.flags import with_flags
+from exactcert.cli.output import as_json_text
+from exactcert.impl.runtime.deadline import OutOfTime
+from exactcert.impl.runtime.threads import is_any_abandoned
+from exactcert.results import Status, shown
 from exactcert.spec.types.errors import InputError, NotSaved
 
 
@@ -30,7 +33,8 @@ class _Commands(click.Group):
             if isinstance(error, NotSaved) and error.result is not None:
                 click.echo(as_json_text(error.result))
                 error.args = (f"{error}; the result is on standard output",)
-            click.echo("\n".join(map(shown, f"Error: {error}".split("\n"))), err=True)
+            message = with_flags(str(error), self.commands.get(ctx.invoked_subcommand or ""))
+            click.echo("\n".join(map(shown, f"Error: {message}".split("\n"))), err=True)
             ctx.exit(Status.BAD_INPUT)
         except (KeyboardInterrupt, OutOfTime, MemoryError) as stop:
             click.echo(
@@ -68,7 +72,8 @@ def main() -> None:
         exactcert()
     except SystemExit as stop:
         # A solver that was told to stop may take seconds to notice, and Python would wait for it.
-        if any(not thread.daemon for thread in threading.enumerate()[1:]):
+        others = threading.enumerate()[1:]
+        if is_any_abandoned() or any(not thread.daemon for thread in others):
             sys.stdout.flush()
             os._exit(int(stop.code or 0))
         raise

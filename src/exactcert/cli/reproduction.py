@@ -6,7 +6,9 @@ import click
 
 import exactcert as ec
 from exactcert.cli import options
-from exactcert.cli.output import RESUMABLE, Status, finish, progress_display
+from exactcert.cli.output import finish
+from exactcert.progress import progress_display
+from exactcert.results import RESUMABLE, Status
 
 _VERDICTS = {
     True: "agrees with the source",

@@ -8,13 +8,14 @@ from typing import Any
 import click
 
 import exactcert as ec
-from exactcert.cli import options
-from exactcert.cli.output import Status, finish, some
+from exactcert.cli import options, sources
+from exactcert.cli.output import finish
+from exactcert.results import Status, some
 
 
 @click.command()
 @click.argument("source", nargs=-1)
-@options.source_options
+@sources.source_options
 @click.option("--errors", metavar="K[,K…]", help="Error counts, in place of SOURCE. 5x3 is 5,5,5.")
 @click.option("--samples", metavar="M", help="Size of the random test set.")
 @click.option(
@@ -41,7 +42,7 @@ def survive(
     """
     given: dict[str, Any] = {}
     if source:
-        given["source"] = options.open_source(source, flags)
+        given["source"] = sources.open_source(source, flags)
     else:
         given["population"] = flags.pop("population")
         if any(flags.values()):

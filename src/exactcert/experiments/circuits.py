@@ -7,20 +7,21 @@ from functools import cache
 import numpy as np
 from sympy import integer_nthroot
 
-from exactcert.api.certificates import certify
-from exactcert.api.classes import describe_class
-from exactcert.api.sources import read_source
+from exactcert.certificates.certification import certify
+from exactcert.classes.description import describe_class
 from exactcert.experiments.results import Outcome, compared
 from exactcert.formats.bits import function_name
-from exactcert.formats.figures import draw_curves, panels
-from exactcert.formats.pages import Cell, Picture, Section, Table
-from exactcert.impl.circuits import truth_tables
-from exactcert.impl.deadline import Deadline
-from exactcert.impl.synthesis import Synthesis
-from exactcert.spec import addition, published
-from exactcert.spec.blocks import triggers
-from exactcert.spec.halving import halving_bound
-from exactcert.spec.overrides import base_class_weight, threshold_override
+from exactcert.impl.circuits.simulation import truth_tables
+from exactcert.impl.classes.synthesis import Synthesis
+from exactcert.impl.runtime.deadline import Deadline
+from exactcert.reports.figures import draw_curves, panels
+from exactcert.reports.pages import Cell, Picture, Section, Table
+from exactcert.sources.reading import read_source
+from exactcert.spec import published
+from exactcert.spec.certificates.blocks import triggers
+from exactcert.spec.circuits.overrides import base_class_weight, threshold_override
+from exactcert.spec.classes.halving import halving_bound
+from exactcert.spec.recogniser import addition
 from exactcert.spec.types.circuits import Budget, Family
 
 FAMILIES: dict[Family, str] = {"tc0": "Threshold circuits", "ac0": "AND/OR circuits"}

@@ -6,9 +6,8 @@ from statistics import mean, median_low
 
 import numpy as np
 
-from exactcert.api.audit import audit
-from exactcert.api.cliffs import TESTING, Cliff, cliff, instances
-from exactcert.api.progress import Progress
+from exactcert.audits.plan import audit
+from exactcert.experiments.cliffs import TESTING, Cliff, cliff, instances
 from exactcert.experiments.laboratory import (
     PROTOCOLS,
     encoder_cliff,
@@ -17,10 +16,13 @@ from exactcert.experiments.laboratory import (
     training_set,
 )
 from exactcert.experiments.results import Comparison, Outcome, compared
-from exactcert.formats.figures import COLOURS, draw_curves, panels
-from exactcert.formats.pages import Cell, Picture, Section, Table
-from exactcert.spec import circuits, functions, published
-from exactcert.spec.cliffs import TESTED_LENGTHS, TRAINED_LENGTHS
+from exactcert.impl.runtime.progress import Progress
+from exactcert.reports.figures import COLOURS, draw_curves, panels
+from exactcert.reports.pages import Cell, Picture, Section, Table
+from exactcert.spec import published
+from exactcert.spec.ceiling.cliffs import TESTED_LENGTHS, TRAINED_LENGTHS
+from exactcert.spec.circuits import functions
+from exactcert.spec.circuits import semantics as circuits
 
 DEPTHS, WIDTHS = (1, 2, 3), (8, 32, 128)
 SEEDS, FEWER_SEEDS = 10, 3

@@ -1,7 +1,7 @@
 """The models of the depth-ceiling laboratory, each trained and then measured.
 
 The chapter gives widths and amounts of data, but no rates, epochs or seeds. Ours were fixed before
-any run: see `PROTOCOLS` and `impl.networks`.
+any run: see `PROTOCOLS` and `impl.ceiling.networks`.
 """
 
 from collections.abc import Callable
@@ -10,12 +10,12 @@ from functools import partial
 
 import numpy as np
 
-from exactcert.api.cliffs import Cliff, cliff, instances
-from exactcert.impl import networks
-from exactcert.impl.arrays import Indices
-from exactcert.impl.backends import optional
-from exactcert.impl.composition import TASKS
-from exactcert.spec.cliffs import TRAINED_LENGTHS
+from exactcert.experiments.cliffs import Cliff, cliff, instances
+from exactcert.impl.ceiling import networks
+from exactcert.impl.ceiling.composition import TASKS
+from exactcert.impl.runtime.arrays import Indices
+from exactcert.impl.runtime.backends import optional
+from exactcert.spec.ceiling.cliffs import TRAINED_LENGTHS
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def network_cliff(task: str, depth: int, width: int, seed: int) -> Cliff:
 
 def encoder_cliff(task: str, seed: int) -> Cliff:
     optional("optax", "train")
-    from exactcert.impl.training import trained_classifier
+    from exactcert.impl.recogniser.training import trained_classifier
 
     return cliff(
         trained_classifier(*training_set(task, seed), TASKS[task].classes, ENCODER_STEPS, seed),

@@ -9,18 +9,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exactcert.api.audit import audit
-from exactcert.api.certificates import certify
-from exactcert.api.progress import Progress
-from exactcert.api.sources import read_source
-from exactcert.api.survival import expected_survivors
-from exactcert.api.training import train
+from exactcert.audits.plan import audit
+from exactcert.certificates.certification import certify
+from exactcert.certificates.survival import expected_survivors
 from exactcert.experiments.results import Comparison, Outcome
-from exactcert.formats.figures import COLOURS, draw_curves, panels, survivor_points
-from exactcert.formats.pages import Cell, Picture, Section, Table
-from exactcert.impl.deadline import OutOfTime
-from exactcert.impl.domains import HeldOut
-from exactcert.spec import addition, published
+from exactcert.experiments.training import train
+from exactcert.impl.audit.domains import HeldOut
+from exactcert.impl.runtime.deadline import OutOfTime
+from exactcert.impl.runtime.progress import Progress
+from exactcert.reports.figures import COLOURS, draw_curves, panels, survivor_points
+from exactcert.reports.pages import Cell, Picture, Section, Table
+from exactcert.sources.reading import read_source
+from exactcert.spec import published
+from exactcert.spec.recogniser import addition
 from exactcert.spec.types.recogniser import weight_shapes
 
 CONSTRUCTED_BITS = (4, 8, 12, 20, 40)

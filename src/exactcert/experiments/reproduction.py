@@ -5,15 +5,15 @@ from contextlib import suppress
 from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 
-from exactcert.api.claims import check, list_claims
-from exactcert.api.progress import Progress, silent
+from exactcert.claims.checking import check, list_claims
 from exactcert.experiments import circuits, depth_ceiling, population
 from exactcert.experiments.results import Comparison, Outcome
-from exactcert.formats.figures import save_figure
 from exactcert.formats.files import PathLike, blaming, write_atomically
-from exactcert.formats.pages import Section, Table, as_csv, write_page
-from exactcert.impl.backends import optional
-from exactcert.impl.deadline import OutOfTime
+from exactcert.impl.runtime.backends import optional
+from exactcert.impl.runtime.deadline import OutOfTime
+from exactcert.impl.runtime.progress import Progress, silent
+from exactcert.reports.figures import save_figure
+from exactcert.reports.pages import Section, Table, as_csv, write_page
 from exactcert.spec import published
 from exactcert.spec.types.errors import InputError
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from exactcert.formats.pages import Cell, Section
+from exactcert.reports.pages import Cell, Section
 
 
 @dataclass(frozen=True)

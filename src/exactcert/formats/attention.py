@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 from exactcert.formats.files import PathLike
 from exactcert.formats.precision import parse_format
 from exactcert.formats.tensors import Tensors, write_tensors
-from exactcert.impl.backends import to_numpy
-from exactcert.impl.precision import truncate
+from exactcert.impl.runtime.backends import to_numpy
+from exactcert.impl.transformers.precision import truncate
 from exactcert.spec.types.attention import (
     Affine,
     Attention,

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from exactcert.formats.files import PathLike, blaming, numbered_lines
-from exactcert.impl.arrays import indices
-from exactcert.impl.domains import Rows
+from exactcert.impl.audit.domains import Rows
+from exactcert.impl.runtime.arrays import indices
 from exactcert.spec.types.errors import InputError
 from exactcert.spec.types.functions import Trigger
 

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from exactcert.impl.arrays import Indices
+from exactcert.impl.runtime.arrays import Indices
 
 
 @dataclass(frozen=True, eq=False)

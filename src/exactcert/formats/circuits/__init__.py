@@ -4,7 +4,7 @@ from pathlib import Path
 
 from exactcert.formats.circuits import aiger, bench, blif, native, pla
 from exactcert.formats.files import PathLike, blaming, require_content, write_atomically
-from exactcert.impl.memory import collector_paused
+from exactcert.impl.runtime.memory import collector_paused
 from exactcert.spec.types.circuits import Circuit
 from exactcert.spec.types.errors import InputError
 

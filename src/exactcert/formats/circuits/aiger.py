@@ -8,7 +8,7 @@ from pathlib import Path
 
 from exactcert.formats.circuits import netlists
 from exactcert.formats.circuits.netlists import Definition, Netlist
-from exactcert.impl.logic import lowered
+from exactcert.impl.circuits.graph import lowered
 from exactcert.spec.types.circuits import Circuit, Draft, Wire, signal_of
 from exactcert.spec.types.errors import InputError
 

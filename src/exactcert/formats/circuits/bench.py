@@ -7,7 +7,7 @@ from pathlib import Path
 from exactcert.formats.circuits import netlists
 from exactcert.formats.circuits.netlists import Build, Definition, Netlist, product_term, sum_of
 from exactcert.formats.files import numbered_lines
-from exactcert.spec.circuits import pruned, with_not_gates
+from exactcert.spec.circuits.semantics import pruned, with_not_gates
 from exactcert.spec.types.circuits import Circuit, Draft, Kind, Wire
 from exactcert.spec.types.errors import InputError
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from exactcert.formats.circuits import netlists
 from exactcert.formats.circuits.netlists import Definition, Netlist, product_term, sum_of
 from exactcert.formats.files import numbered_lines
-from exactcert.spec.circuits import pruned
+from exactcert.spec.circuits.semantics import pruned
 from exactcert.spec.types.circuits import Circuit, Draft, Gate, Wire, signal_of
 from exactcert.spec.types.errors import InputError
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from exactcert.impl.logic import lowered
+from exactcert.impl.circuits.graph import lowered
 from exactcert.spec.types.circuits import Circuit, Draft, Wire
 from exactcert.spec.types.errors import InputError
 

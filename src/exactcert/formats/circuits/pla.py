@@ -8,10 +8,10 @@ from exactcert.formats.bits import as_text
 from exactcert.formats.circuits import netlists
 from exactcert.formats.circuits.netlists import product_term, sum_of
 from exactcert.formats.files import numbered_lines
-from exactcert.impl.deadline import Deadline
-from exactcert.impl.diagrams import two_level_covers
-from exactcert.impl.logic import Logic
-from exactcert.impl.sat import Search
+from exactcert.impl.circuits.diagrams import two_level_covers
+from exactcert.impl.circuits.graph import XorAndGraph
+from exactcert.impl.circuits.sat import Search
+from exactcert.impl.runtime.deadline import Deadline
 from exactcert.spec.types.circuits import Circuit, Draft, Wire
 from exactcert.spec.types.errors import InputError
 
@@ -120,22 +120,22 @@ def _circuit(inputs: int, outputs: int, rows: list[Row], kind: str) -> Circuit:
 
 def _require_consistent(draft: Draft, covers: list[list[Wire]], kind: str) -> None:
     """No input is in both an ON-set and its OFF-set, and the three sets of type fdr hold them all."""
-    logic = Logic(draft.inputs)
-    literals = logic.add(draft.circuit(*chain(*covers)))
+    graph = XorAndGraph(draft.inputs)
+    literals = graph.add(draft.circuit(*chain(*covers)))
     for at in range(len(covers)):
         on, off, free = literals[3 * at : 3 * at + 3]
-        faults = {"both 1 and 0": logic.both(on, off)}
+        faults = {"both 1 and 0": graph.both(on, off)}
         if kind == "fdr":
-            faults["in none of the three sets"] = logic.any([on, off, free]) ^ 1
+            faults["in none of the three sets"] = graph.any([on, off, free]) ^ 1
         for fault, literal in faults.items():
-            if (x := Search(logic, literal).find(Deadline())) is not None:
+            if (x := Search(graph, literal).find(Deadline())) is not None:
                 raise InputError(f"output {at} is {fault} on input {as_text(x)}")
 
 
 def as_bytes(circuit: Circuit) -> tuple[Circuit, bytes]:
-    logic, outputs = Logic(circuit.inputs), len(circuit.outputs)
+    graph, outputs = XorAndGraph(circuit.inputs), len(circuit.outputs)
     marks: dict[tuple[str, str], list[str]] = {}
-    for at, blocks in enumerate(two_level_covers(logic, logic.add(circuit))):
+    for at, blocks in enumerate(two_level_covers(graph, graph.add(circuit))):
         mark = "1" if at < outputs else "-"
         for block in blocks:
             pattern = "".join("-" if bit is None else str(bit) for bit in block)

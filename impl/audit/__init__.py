@@ -1,0 +1,1 @@
+"""The loop that compares two batched functions on numbered points."""

@@ -1,0 +1,1 @@
+"""The tasks and networks of the depth-ceiling laboratory, on arrays."""

@@ -1,0 +1,1 @@
+"""Error sets, minimum covers of them, and their survival under random samples."""

@@ -1,0 +1,202 @@
+"""Close the gap on a reduced covering problem with existing solvers.
+
+Core-guided MaxSAT (RC2) and branch and cut (HiGHS) each beat the other a hundredfold on some
+problems, so they race, a thread each, and share their bounds.
+"""
+
+import math
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Callable, Collection
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from pysat.examples.rc2 import RC2
+from pysat.formula import WCNF
+from pysat.solvers import Minicard
+
+from exactcert.impl.runtime.arrays import indices, offsets_of
+from exactcert.impl.runtime.deadline import Deadline
+
+HEAD_START_PROPAGATIONS = 50_000
+"""The work that RC2 may do alone: about what it costs to start HiGHS."""
+
+GRACE = 0.2
+"""The share of its own time that RC2 waits for a cover from HiGHS, so that close races end alike."""
+
+WITNESS_CONFLICTS = 2_000
+POLL_SECONDS = 0.05
+DUAL_TOLERANCE = 1e-5
+"""Ten times HiGHS's `mip_feasibility_tolerance`, taken off its bound before rounding up."""
+
+MOST_PAIRS_TO_GROUP = 20_000
+"""RC2 first merges two-point sets into cliques, a step that cannot be stopped."""
+
+_LEAN_SEARCH = {
+    "mip_pscost_minreliable": 0,
+    "mip_allow_cut_separation_at_nodes": False,
+    "mip_heuristic_run_rins": False,
+    "mip_heuristic_run_rens": False,
+    "mip_heuristic_run_root_reduced_cost": False,
+}
+"""On unit-cost covers, strong branching, cuts in the tree and sub-searches cost more than they save."""
+
+Report = Callable[[int, int], None]
+"""Told the lower and the upper bound from time to time."""
+
+
+class Bounds:
+    """The best cover and the best lower bound so far. Both solvers' threads write here."""
+
+    def __init__(self, cover: list[int], lower: int) -> None:
+        self.cover, self.lower = cover, 0
+        self.finished = threading.Event()
+        self._lock = threading.Lock()
+        self.improve(lower=lower)
+
+    def improve(self, cover: list[int] | None = None, lower: int = 0) -> None:
+        with self._lock:
+            if self.finished.is_set():
+                return
+            if cover is not None and len(cover) < len(self.cover):
+                self.cover = cover
+            self.lower = max(self.lower, lower)
+            if self.lower >= len(self.cover):
+                self.finished.set()
+
+
+def close_gap(
+    sets: Collection[list[int]], bounds: Bounds, deadline: Deadline, report: Report
+) -> None:
+    """Improve `bounds` until they meet or time runs out."""
+    if bounds.finished.is_set() or deadline.expired:
+        return
+    cores = _CoreSearch(sets, bounds)
+    bounds.improve(cores.cover(HEAD_START_PROPAGATIONS))
+    if bounds.finished.is_set():
+        return
+
+    def finish_cores() -> None:
+        start, cover = time.monotonic(), cores.cover()
+        bounds.finished.wait(min(GRACE * (time.monotonic() - start), deadline.seconds_left / 2))
+        bounds.improve(cover)
+
+    pool = ThreadPoolExecutor(max_workers=2)
+    racers = [pool.submit(finish_cores), pool.submit(_branch_and_cut, sets, bounds, deadline)]
+    try:
+        while not (bounds.finished.wait(POLL_SECONDS) or deadline.expired):
+            for racer in racers:
+                if racer.done():
+                    racer.result()
+            report(bounds.lower, len(bounds.cover))
+    finally:
+        bounds.finished.set()
+        cores.interrupt()
+        pool.shutdown(wait=False)
+
+
+class _OutOfBudget(Exception):
+    """The SAT solver stopped without an answer."""
+
+
+class _CoreSearch(RC2):  # type: ignore[misc]
+    """RC2 that reports each lower bound, and can be paused."""
+
+    def __init__(self, sets: Collection[list[int]], bounds: Bounds) -> None:
+        self.bounds = bounds
+        # Numbered as they appear, points of one set are neighbours, and the cores stay small.
+        self.points = dict(enumerate(dict.fromkeys(chain(*sets)), 1))
+        variables = {point: variable for variable, point in self.points.items()}
+        formula = WCNF()
+        formula.hard = [[variables[point] for point in points] for points in sets]
+        formula.nv = len(variables)
+        for variable in self.points:
+            formula.append([-variable], weight=1)
+        super().__init__(formula, solver="glucose3")
+        if 0 < sum(len(points) == 2 for points in sets) <= MOST_PAIRS_TO_GROUP:
+            self.adapt_am1()
+            bounds.improve(lower=self.cost)
+
+    def cover(self, propagations: int = -1) -> list[int] | None:
+        """A smallest cover, or None if stopped first. Another call carries on from there."""
+        self.oracle.prop_budget(propagations)
+        self._limit = math.inf if propagations < 0 else self._propagations() + propagations
+        try:
+            model = self.compute(expect_interrupt=True)
+        except _OutOfBudget:
+            return None
+        return None if model is None else [self.points[v] for v in model if v in self.points]
+
+    def get_core(self) -> None:
+        # Once stopped, RC2 would count its previous core again and overstate the bound.
+        if self.oracle.get_status() is None or self.bounds.finished.is_set():
+            raise _OutOfBudget
+        super().get_core()
+
+    def process_core(self) -> None:
+        super().process_core()
+        self.bounds.improve(lower=self.cost)
+        # Glucose looks at its budget only when it restarts, which an easy call never does.
+        if self._propagations() >= self._limit:
+            raise _OutOfBudget
+
+    def _propagations(self) -> int:
+        return int(self.oracle.accum_stats()["propagations"])
+
+
+def _branch_and_cut(sets: Collection[list[int]], bounds: Bounds, deadline: Deadline) -> None:
+    import highspy  # Slow to load, and most problems never get this far.
+
+    points, columns = np.unique(indices(chain(*sets)), return_inverse=True)
+    starts = offsets_of(indices(map(len, sets)))[:-1]
+    width, rows = len(points), len(starts)
+    highs: Any = highspy.Highs()  # type: ignore[no-untyped-call]
+    highs.silent()
+    for option in {"mip_rel_gap": 0.0, "time_limit": deadline.seconds_left, **_LEAN_SEARCH}.items():
+        highs.setOptionValue(*option)
+    highs.addVars(width, np.zeros(width), np.ones(width))
+    highs.changeColsCost(width, np.arange(width), np.ones(width))
+    highs.changeColsIntegrality(width, np.arange(width), np.ones(width, dtype=np.uint8))
+    at_least_one = np.ones(rows), np.full(rows, np.inf)
+    highs.addRows(rows, *at_least_one, len(columns), starts, columns, np.ones(len(columns)))
+
+    def take_cover(values: list[float]) -> None:
+        chosen = np.asarray(values) > 0.5
+        if np.logical_or.reduceat(chosen[columns], starts).all():
+            bounds.improve(points[chosen].tolist())
+
+    def take_bound(dual_bound: float) -> None:
+        if math.isfinite(dual_bound):
+            bounds.improve(lower=math.ceil(dual_bound - DUAL_TOLERANCE))
+
+    def poll(event: Any) -> None:
+        take_bound(event.data_out.mip_dual_bound)
+        event.interrupt(bounds.finished.is_set())
+
+    highs.cbMipImprovingSolution.subscribe(lambda event: take_cover(event.data_out.mip_solution))
+    highs.cbMipInterrupt.subscribe(poll)
+    highs.run()
+    if highs.getModelStatus() == highspy.HighsModelStatus.kOptimal:
+        take_cover(highs.getSolution().col_value)
+        take_bound(highs.getInfo().mip_dual_bound)
+
+
+def tight_packing(sets: dict[int, list[int]], cover: list[int]) -> list[int] | None:
+    """Disjoint sets, one for each point of the cover, if a short SAT search finds them."""
+    chosen = set(cover)
+    sets_at: defaultdict[int, list[int]] = defaultdict(list)
+    for row, points in sets.items():
+        if len(chosen.intersection(points)) == 1:
+            for point in points:
+                sets_at[point].append(row + 1)
+    with Minicard(bootstrap_with=[sets_at[point] for point in cover]) as solver:
+        for variables in sets_at.values():
+            solver.add_atmost(variables, 1)
+        solver.conf_budget(WITNESS_CONFLICTS)
+        if not solver.solve_limited(expect_interrupt=True):
+            return None
+        model = set(solver.get_model())
+    return [min(model.intersection(sets_at[point])) - 1 for point in cover]

@@ -1,0 +1,1 @@
+"""Circuits as XOR-AND graphs, with simulation, SAT and decision diagrams on them."""

@@ -1,0 +1,1 @@
+"""Hypothesis classes, counted by symmetry or searched by a solver."""

@@ -1,0 +1,1 @@
+"""What every subject needs: arrays, array libraries, deadlines and progress."""

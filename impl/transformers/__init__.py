@@ -1,0 +1,1 @@
+"""Hard attention and its finite-precision arithmetic, on arrays."""

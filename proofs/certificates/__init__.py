@@ -1,0 +1,1 @@
+"""Proofs about certificates and survival."""

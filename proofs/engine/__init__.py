@@ -1,0 +1,1 @@
+"""Runs the spec's own functions on symbols, and asks a solver about every path."""

@@ -1,0 +1,1 @@
+"""Claims about Transformers and their arithmetic."""

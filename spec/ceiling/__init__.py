@@ -1,0 +1,1 @@
+"""The definitions of *The Transformer Depth Ceiling*."""

@@ -1,0 +1,1 @@
+"""Certificates: their definitions, the deceivers that make them large, and random samples."""

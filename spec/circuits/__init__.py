@@ -1,0 +1,1 @@
+"""Circuits: what they compute, the named functions, and the overrides of appendix B."""

@@ -1,0 +1,1 @@
+"""Hypothesis classes, and the halving procedure that finds an easy target in each."""

@@ -1,0 +1,1 @@
+"""Hard-attention Transformers in finite precision, and their overrides (appendix C)."""

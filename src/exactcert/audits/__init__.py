@@ -1,0 +1,1 @@
+"""Is the model exact? The plan, the methods that it chooses among, and the result."""

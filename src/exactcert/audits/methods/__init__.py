@@ -1,0 +1,1 @@
+"""The ways to answer an audit's question, a file for each."""

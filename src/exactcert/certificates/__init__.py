@@ -1,0 +1,1 @@
+"""Which examples would prove a model exact, and what slips past those that were chosen?"""

@@ -1,0 +1,83 @@
+"""Where does a model fall off a task as its instances grow longer?"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from exactcert.impl.ceiling.composition import TASKS, Task
+from exactcert.impl.runtime.arrays import Indices
+from exactcert.impl.runtime.backends import NUMPY
+from exactcert.models.batched import batched
+from exactcert.models.black_boxes import Decision
+from exactcert.spec.ceiling import cliffs as spec
+from exactcert.spec.types.errors import InputError
+
+TRAINING, TESTING = 0, 1
+
+
+@dataclass(frozen=True)
+class Cliff:
+    position: int
+    """The last length up to which accuracy stays at least halfway from chance to perfect."""
+    tail_mean: float | None
+    """The mean accuracy past the horizon, if any length is."""
+    accuracy: dict[int, float]
+    chance: float
+
+
+def instances(
+    task: str,
+    lengths: Iterable[int] = spec.TRAINED_LENGTHS,
+    count: int = 600,
+    *,
+    slots: int = spec.SLOTS,
+    seed: int = 0,
+    stream: int = TRAINING,
+) -> tuple[Indices, Indices]:
+    """`count` rows of each length for `parity`, `s3` or `s5`, and their labels. 0 is the padding."""
+    rules, lengths = _task(task), list(lengths)
+    if count < 1 or not lengths or not all(1 <= length <= slots for length in lengths):
+        raise InputError(f"expected a count of at least 1, and lengths from 1 to the {slots} slots")
+    parts = [
+        rules.instances(n, count, slots, np.random.default_rng([seed, stream, n])) for n in lengths
+    ]
+    return (rows := np.concatenate(parts)), rules.products(rows)
+
+
+def cliff(
+    predict: Callable[[Any], Any],
+    task: str,
+    *,
+    lengths: Iterable[int] = spec.TESTED_LENGTHS,
+    count: int = 400,
+    slots: int = spec.SLOTS,
+    horizon: int = spec.TRAINED_LENGTHS[-1],
+    threshold: float | None = None,
+    argmax: bool = False,
+    seed: int = 0,
+) -> Cliff:
+    """Accuracy on fresh instances of each length. `predict` is a callable, as for `audit`."""
+    model = batched(predict, "the model", NUMPY, Decision(threshold, argmax))
+    accuracy = {}
+    for length in lengths:
+        rows, labels = instances(task, [length], count, slots=slots, seed=seed, stream=TESTING)
+        if (given := model(rows).labels).shape[1] != 1:
+            raise InputError(f"the model gave {given.shape[1]} labels for each row, not one")
+        accuracy[length] = Fraction(int((given[:, 0] == labels).sum()), count)
+    classes = _task(task).classes
+    tail = float(spec.tail_mean(accuracy, horizon)) if max(accuracy) > horizon else None
+    return Cliff(
+        spec.cliff_position(accuracy, classes),
+        tail,
+        {n: float(a) for n, a in accuracy.items()},
+        1 / classes,
+    )
+
+
+def _task(name: str) -> Task:
+    if name.lower() not in TASKS:
+        raise InputError(f"the task is one of {', '.join(TASKS)}, not {name!r}")
+    return TASKS[name.lower()]

@@ -1,0 +1,1 @@
+"""The things that can be run: a file for each kind, behind the `Model` protocol."""

@@ -1,0 +1,1 @@
+"""Whatever says which hypotheses err on which examples, behind the `Source` protocol."""
