@@ -1,26 +1,51 @@
-"""Every check in `properties/` and `proofs/`, found where it is declared."""
+"""Every check that ships with the package, found where it is declared."""
 
 import importlib
 import pkgutil
+from collections.abc import Iterable, Iterator
 from functools import cache
+from types import ModuleType
 
-from exactcert import proofs, properties
 from exactcert.spec.types.claims import Check
+from exactcert.spec.types.errors import InputError
+
+PACKAGES = ("exactcert.properties", "exactcert.proofs", "exactcert.claims")
+"""Where checks are declared. The last holds those that call the public functions."""
 
 
 @cache
 def checks_by_claim() -> dict[str, list[Check]]:
     """The checks of each claim, with the one that declares it first."""
-    found: dict[str, list[Check]] = {}
-    for package in (properties, proofs):
-        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+    return by_claim(check for module in _modules() for check in checks_in(module))
+
+
+def checks_in(module: ModuleType) -> Iterator[Check]:
+    """The checks that a module holds, each under its own name or in a list."""
+    for value in vars(module).values():
+        candidates = value if isinstance(value, list) else [value]
+        yield from (check for check in candidates if isinstance(check, Check))
+
+
+def by_claim(checks: Iterable[Check]) -> dict[str, list[Check]]:
+    """Group checks by claim, and insist that each claim is declared once."""
+    grouped: dict[str, list[Check]] = {}
+    for check in checks:
+        known = grouped.setdefault(check.claim, [])
+        if check not in known:
+            known.append(check)
+    for claim, group in grouped.items():
+        group.sort(key=lambda check: check.source is None)
+        declarations = sum(check.source is not None for check in group)
+        if declarations != 1:
+            raise InputError(
+                f"exactly one check of the claim {claim!r} must give a source, not {declarations}"
+            )
+    return grouped
+
+
+def _modules() -> Iterator[ModuleType]:
+    for name in PACKAGES:
+        package = importlib.import_module(name)
+        for module in pkgutil.walk_packages(package.__path__, f"{name}."):
             if ".test_" not in module.name:
-                for value in vars(importlib.import_module(module.name)).values():
-                    for check in value if isinstance(value, list) else [value]:
-                        if isinstance(check, Check):
-                            found.setdefault(check.claim, []).append(check)
-    for claim, checks in found.items():
-        checks.sort(key=lambda check: check.source is None)
-        if sum(check.source is not None for check in checks) != 1:
-            raise RuntimeError(f"exactly one check must declare the claim {claim!r}")
-    return found
+                yield importlib.import_module(module.name)

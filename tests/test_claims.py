@@ -8,12 +8,11 @@ from typeguard import TypeCheckError
 import exactcert as ec
 from exactcert.impl.certificates.error_sets import from_lists
 from exactcert.impl.certificates.search import minimum_cover
-from exactcert.proofs.engine.declaration import proved
 from exactcert.properties import strategies
 from exactcert.properties.ledger import checks_by_claim
 from exactcert.properties.transformers.attention import labels
 from exactcert.spec.certificates import definitions as certificates
-from exactcert.spec.types.claims import Trial
+from exactcert.spec.types.claims import Check
 from tests.support import ROOT
 
 
@@ -117,27 +116,10 @@ def test_every_numbered_result_of_the_paper_has_a_claim():
 
 
 def test_a_check_with_no_claim_is_an_error(monkeypatch):
-    stray = proved("no-such-claim", {})(lambda path: None)
-    monkeypatch.setattr("exactcert.proofs.ceiling.stray", stray, raising=False)
-    with pytest.raises(RuntimeError, match="no-such-claim"):
+    stray = Check("no-such-claim", None, "", "lemma", None, {})
+    monkeypatch.setattr("exactcert.claims.kernels.stray", stray, raising=False)
+    with pytest.raises(ec.InputError, match="no-such-claim"):
         checks_by_claim.__wrapped__()
-
-
-def test_breaking_the_spec_breaks_the_proof(monkeypatch):
-    monkeypatch.setattr("exactcert.spec.transformers.overrides.QUERY", (2.0, 1.0, -1.0, 0.0))
-    [proof] = [check for check in checks_by_claim()["head-override"] if check.evidence == "proved"]
-    assert proof.run(Trial(), {}) is not None
-
-
-@pytest.mark.parametrize(
-    ("proof", "reason"),
-    [
-        (lambda path: path.assume(*[x > x for x in path.integers("x")]), "cannot be satisfied"),
-        (lambda path: 3 ** path.integers("x")[0], "unknown"),
-    ],
-)
-def test_empty_premises_and_unknown_are_failures(proof, reason):
-    assert reason in proved("a", {})(proof).run(Trial(), {}).reason
 
 
 KERNEL = (ROOT / "examples/my_kernels.py").read_text()

@@ -43,6 +43,10 @@ class Check:
     """Deliberate mistakes, by description. The check must reject each one."""
     parts: frozenset[str] = frozenset()
     """The keyword arguments that can be replaced."""
+    trusts: tuple[str, ...] = ()
+    """What the check assumes and does not itself show."""
+    about: tuple[Callable[..., object], ...] = ()
+    """The functions of the spec that a proof runs, so that breaking one must break the proof."""
 
 
 def statement_of(check: Callable[..., object]) -> str:
