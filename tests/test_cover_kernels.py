@@ -145,8 +145,8 @@ def test_bounds_only_improve_and_stay_once_they_meet():
 @pytest.mark.parametrize(("sets", "minimum"), [(NINE, 5), (FIFTEEN, 9), (CLIQUE, 5), ([[4, 9]], 1)])
 def test_each_solver_alone_settles_a_cover(sets, minimum):
     by_cuts, by_cores = (Bounds(list(range(20)), 0) for _ in range(2))
-    solvers._branch_and_cut(sets, by_cuts, Deadline())
-    by_cores.improve(solvers._CoreSearch(sets, by_cores).cover())
+    solvers.branch_and_cut(sets, by_cuts, Deadline())
+    by_cores.improve(solvers.CoreSearch(sets, by_cores).cover())
     for bounds in (by_cuts, by_cores):
         assert len(bounds.cover) == bounds.lower == minimum
         assert covers(bounds.cover, sets)
@@ -154,13 +154,13 @@ def test_each_solver_alone_settles_a_cover(sets, minimum):
 
 def test_a_clique_of_pairs_needs_no_core():
     for sets, minimum in ((CLIQUE, 5), ([[0, 1]], 1)):
-        solvers._CoreSearch(sets, bounds := Bounds(list(range(6)), 0))
+        solvers.CoreSearch(sets, bounds := Bounds(list(range(6)), 0))
         assert bounds.lower == minimum
 
 
 def test_pausing_the_core_search_does_not_raise_its_bound():
     bounds = Bounds(list(range(15)), 0)
-    search, lower_bounds = solvers._CoreSearch(FIFTEEN, bounds), []
+    search, lower_bounds = solvers.CoreSearch(FIFTEEN, bounds), []
     while (cover := search.cover(20)) is None:
         lower_bounds.append(bounds.lower)
     assert 0 < lower_bounds[0] < lower_bounds[-1]
@@ -169,13 +169,13 @@ def test_pausing_the_core_search_does_not_raise_its_bound():
 
 def test_a_solver_stops_once_the_other_has_finished():
     bounds, hard = Bounds([0], 1), steiner_triples(81)
-    solvers._branch_and_cut(hard, bounds, Deadline())
-    assert solvers._CoreSearch(hard, bounds).cover() is None
+    solvers.branch_and_cut(hard, bounds, Deadline())
+    assert solvers.CoreSearch(hard, bounds).cover() is None
 
 
 def test_branch_and_cut_shares_what_it_has_when_time_runs_out():
     bounds, hard = Bounds(list(range(81)), 0), steiner_triples(81)
-    waiting = threading.Thread(target=solvers._branch_and_cut, args=(hard, bounds, Deadline()))
+    waiting = threading.Thread(target=solvers.branch_and_cut, args=(hard, bounds, Deadline()))
     waiting.start()
     while waiting.is_alive() and (bounds.lower < 27 or len(bounds.cover) == 81):
         waiting.join(0.01)
@@ -188,7 +188,7 @@ def test_branch_and_cut_shares_what_it_has_when_time_runs_out():
 def race(monkeypatch):
     """No head start, so that both threads run, and a stand-in for branch and cut."""
     monkeypatch.setattr(solvers, "HEAD_START_PROPAGATIONS", 1)
-    return lambda racer: monkeypatch.setattr(solvers, "_branch_and_cut", racer)
+    return lambda racer: monkeypatch.setattr(solvers, "branch_and_cut", racer)
 
 
 def test_an_easy_cover_starts_no_race(monkeypatch):
@@ -206,7 +206,7 @@ def test_the_core_search_can_win_the_race(race):
 
 
 def test_branch_and_cut_can_win_the_race(race, monkeypatch):
-    monkeypatch.setattr(solvers._CoreSearch, "cover", lambda *_: None)
+    monkeypatch.setattr(solvers.CoreSearch, "cover", lambda *_: None)
     close_gap(NINE, bounds := Bounds(list(range(9)), 0), Deadline(), lambda *_: None)
     assert len(bounds.cover) == bounds.lower == 5
 
@@ -279,7 +279,7 @@ def test_highs_knows_every_option_that_it_is_given(monkeypatch):
     # It ignores an unknown option, and its default gap would stop short of the minimum.
     statuses, set_option = set(), highspy.Highs.setOptionValue
     monkeypatch.setattr(highspy.Highs, "setOptionValue", checked)
-    solvers._branch_and_cut([[0]], Bounds([0], 0), Deadline())
+    solvers.branch_and_cut([[0]], Bounds([0], 0), Deadline())
     assert statuses == {highspy.HighsStatus.kOk}
 
 

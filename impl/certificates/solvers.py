@@ -74,7 +74,7 @@ def close_gap(
     """Improve `bounds` until they meet or time runs out."""
     if bounds.finished.is_set() or deadline.expired:
         return
-    cores = _CoreSearch(sets, bounds)
+    cores = CoreSearch(sets, bounds)
     bounds.improve(cores.cover(HEAD_START_PROPAGATIONS))
     if bounds.finished.is_set():
         return
@@ -85,7 +85,7 @@ def close_gap(
         bounds.improve(cover)
 
     pool = ThreadPoolExecutor(max_workers=2)
-    racers = [pool.submit(finish_cores), pool.submit(_branch_and_cut, sets, bounds, deadline)]
+    racers = [pool.submit(finish_cores), pool.submit(branch_and_cut, sets, bounds, deadline)]
     try:
         while not (bounds.finished.wait(POLL_SECONDS) or deadline.expired):
             for racer in racers:
@@ -102,7 +102,7 @@ class _OutOfBudget(Exception):
     """The SAT solver stopped without an answer."""
 
 
-class _CoreSearch(RC2):  # type: ignore[misc]
+class CoreSearch(RC2):  # type: ignore[misc]
     """RC2 that reports each lower bound, and can be paused."""
 
     def __init__(self, sets: Collection[list[int]], bounds: Bounds) -> None:
@@ -147,7 +147,8 @@ class _CoreSearch(RC2):  # type: ignore[misc]
         return int(self.oracle.accum_stats()["propagations"])
 
 
-def _branch_and_cut(sets: Collection[list[int]], bounds: Bounds, deadline: Deadline) -> None:
+def branch_and_cut(sets: Collection[list[int]], bounds: Bounds, deadline: Deadline) -> None:
+    """Improve `bounds` with HiGHS alone, until they meet or time runs out."""
     import highspy  # Slow to load, and most problems never get this far.
 
     points, columns = np.unique(indices(chain(*sets)), return_inverse=True)
