@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from exactcert.certificates.result import Certificate
 from exactcert.certificates.stored import Origin, write_certificate
 from exactcert.formats.files import PathLike, check_destination, keeping
 from exactcert.formats.numbers import Number, probability, whole_number
@@ -12,7 +13,7 @@ from exactcert.impl.runtime.progress import Progress, silent
 from exactcert.sources.reading import SourceLike, as_source, relocated
 from exactcert.sources.source import Source
 from exactcert.spec.certificates.definitions import mistakes_allowed
-from exactcert.spec.types.certificates import Certificate, Cover
+from exactcert.spec.types.certificates import Cover
 from exactcert.spec.types.errors import InputError
 
 

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from typing_extensions import TypedDict
 
 from exactcert.impl.certificates.error_sets import ErrorSets, from_matrix, in_batches
+from exactcert.impl.runtime.arrays import Indices
 from exactcert.names import LazyNames
 from exactcert.results import counted
 from exactcert.spec.types.certificates import Name
@@ -83,6 +84,10 @@ class Source:
                 "give --population"
             )
         return self.population
+
+    def restricted_to(self, points: Indices) -> "Source":
+        """The same hypotheses, with only their errors on the examples at those positions."""
+        return replace(self, errors=self.errors.restricted_to(points))
 
     def without_errors(self) -> list[Name]:
         return [self.hypotheses[row] for row in np.flatnonzero(self.errors.counts() == 0).tolist()]

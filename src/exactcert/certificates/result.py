@@ -1,0 +1,32 @@
+"""What `certify` returns."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from exactcert.results import Result, Status, some
+from exactcert.spec.types import certificates
+
+
+@dataclass(frozen=True)
+class Certificate(certificates.Certificate, Result):
+    """Examples that catch every hypothesis with more than `mistakes` errors."""
+
+    @property
+    def exit_status(self) -> Status:
+        """Undecided unless the certificate is known to be minimum."""
+        return Status.DONE if self.optimal else Status.UNDECIDED
+
+    def lines(self) -> Iterator[str]:
+        """The examples, and why no fewer can do."""
+        tolerance = f", allowing mistakes up to {self.mistakes:,}" if self.mistakes else ""
+        title = "Minimum certificate" if self.optimal else "Certificate"
+        yield f"{title} of size {self.size:,} for {self.scope}{tolerance}:"
+        yield from (f"  {example}" for example in self.examples)
+        if not self.optimal:
+            yield f"Stopped early: the minimum is between {self.lower_bound:,} and {self.size:,}."
+        elif self.witness is None:
+            yield "The solver proved that no smaller one exists."
+        elif self.size > 1:
+            yield f"None is smaller, as no example catches two of: {some(self.witness)}."
+        if names := self.indistinguishable:
+            yield f"Never wrong here, so never caught ({len(names):,}): {some(names)}."
