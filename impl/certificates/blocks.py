@@ -1,11 +1,14 @@
 """The largest trigger block that a set of test vectors leaves untouched."""
 
+from collections.abc import Iterator
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from exactcert.impl.runtime.deadline import Deadline
+from exactcert.impl.runtime.deadline import Deadline, OutOfTime
+from exactcert.impl.runtime.threads import last_in_time
 from exactcert.spec.types.functions import Trigger
 
 CELLS_AT_ONCE = 1 << 20
@@ -14,24 +17,57 @@ CELLS_AT_ONCE = 1 << 20
 def largest_untouched_block(
     vectors: NDArray[np.bool_], deadline: Deadline
 ) -> tuple[Trigger | None, bool]:
-    """The block, or None if the vectors cover the cube; and whether none is larger for certain."""
+    """The block, or None if the vectors cover the cube; and whether none is larger for certain.
+
+    `OutOfTime` means that there was no time to find any block.
+    """
     n = vectors.shape[1]
-    rows = np.unique(np.packbits(vectors, axis=1), axis=0)
-    if len(rows) == 2**n:
+    best = last_in_time(_ever_larger_blocks(vectors, deadline), deadline)
+    if best is None:
+        raise OutOfTime
+    if best.pattern is None:
         return None, True
+    return tuple(map(best.pattern.get, range(n))), best.is_largest
+
+
+class _Block(NamedTuple):
+    pattern: dict[int, int] | None
+    """The bit of each fixed input. None if no block is untouched."""
+    is_largest: bool
+
+
+def _ever_larger_blocks(vectors: NDArray[np.bool_], deadline: Deadline) -> Iterator[_Block]:
+    n = vectors.shape[1]
+    rows = _distinct_rows(np.packbits(vectors, axis=1))
+    if len(rows) == 2**n:
+        yield _Block(None, is_largest=True)
+        return
     columns = np.ascontiguousarray(np.unpackbits(rows, axis=1, count=n).T)
     best = _by_halving(columns)
     # A block inside an untouched one is untouched, so if no pattern of a length fits, none shorter does.
     while len(best) > 1:
-        for fixed in combinations(range(n - 1), len(best) - 2):
-            if deadline.expired:
-                return _trigger(best, n), False
-            if shorter := _missing_pattern(columns, fixed):
-                best = shorter
-                break
-        else:
+        yield _Block(best, is_largest=False)
+        shorter = _pattern_of_length(columns, len(best) - 1, deadline)
+        if shorter is None:
             break
-    return _trigger(best, n), True
+        best = shorter
+    yield _Block(best, is_largest=True)
+
+
+def _distinct_rows(rows: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """`np.unique` along an axis would hold the interpreter's lock for seconds."""
+    distinct = {row.tobytes() for row in rows}
+    return np.frombuffer(b"".join(distinct), np.uint8).reshape(len(distinct), rows.shape[1])
+
+
+def _pattern_of_length(
+    columns: NDArray[np.uint8], length: int, deadline: Deadline
+) -> dict[int, int] | None:
+    for fixed in combinations(range(len(columns) - 1), length - 1):
+        deadline.check()
+        if pattern := _missing_pattern(columns, fixed):
+            return pattern
+    return None
 
 
 def _by_halving(columns: NDArray[np.uint8]) -> dict[int, int]:
@@ -58,9 +94,5 @@ def _missing_pattern(columns: NDArray[np.uint8], fixed: tuple[int, ...]) -> dict
         seen[codes + later + patterns * np.arange(len(later))[:, None]] = True
         if not seen.all():
             offset, code = divmod(int(seen.argmin()), patterns)
-            return {i: code >> place & 1 for place, i in enumerate((start + offset, *fixed))}
+            return {i: (code >> place) & 1 for place, i in enumerate((start + offset, *fixed))}
     return None
-
-
-def _trigger(pattern: dict[int, int], n: int) -> Trigger:
-    return tuple(map(pattern.get, range(n)))

@@ -1,36 +1,29 @@
-"""On how many inputs is a literal true, and on which? Simulation, diagrams and SAT take turns."""
+"""The methods that tell on how many inputs a literal is true, and on which. `plan` orders them."""
 
-import math
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
 from exactcert.impl.audit.loop import MOST_EXAMPLES
 from exactcert.impl.circuits import diagrams
-from exactcert.impl.circuits.graph import FALSE, XorAndGraph
+from exactcert.impl.circuits.graph import XorAndGraph
 from exactcert.impl.circuits.sat import Search
 from exactcert.impl.circuits.simulation import Program, counting_inputs
 from exactcert.impl.runtime.arrays import Words, count_bits, unpack
 from exactcert.impl.runtime.deadline import Deadline, OutOfTime
+from exactcert.impl.runtime.progress import Progress
 from exactcert.spec.types.functions import Bits
 
-WORD_STEPS_A_SECOND = 4e9
-"""A rough rate of simulation, used only to choose a method."""
-
-AT_ONCE, SOON, EVENTUALLY = 0.2, 30.0, 600.0
-FEW_NODES, MANY_NODES = 1 << 17, 1 << 23
-FIRST_SAT_SECONDS = 5.0
-
-Report = Callable[[str, float | None], None]
+SAMPLE_WORDS = 64
 
 
 @dataclass(frozen=True)
 class ModelCount:
+    """What a method has learned about some roots, each of which implies the first."""
+
     method: str
     counts: list[int] | None
     """For each root, the inputs on which it is true. None if they were not counted."""
@@ -38,111 +31,72 @@ class ModelCount:
     """Some inputs on which the first root is true."""
 
 
-def count_models(
-    graph: XorAndGraph,
-    roots: Sequence[int],
-    deadline: Deadline,
-    seed: int = 0,
-    report: Report = lambda activity, share: None,
-) -> ModelCount:
-    """Count if any method can. Every root must imply the first."""
-    if roots[0] == FALSE:
-        return ModelCount("structure", [0] * len(roots), [])
-    best = ModelCount("unfinished search", None, [])
-    for can_count, attempt in _plan(graph, roots, deadline, seed, report):
-        if can_count or not best.examples:
-            with suppress(OutOfTime):
-                found = attempt()
-                if found is not None and found.counts is not None:
-                    return found
-                best = found if found is not None and found.examples else best
-    return best
-
-
-def _plan(
-    graph: XorAndGraph, roots: Sequence[int], deadline: Deadline, seed: int, report: Report
-) -> Iterator[tuple[bool, Callable[[], ModelCount | None]]]:
-    """The attempts, cheapest first, each with whether it can count a root that is ever true."""
-    program, search = Program(graph, roots), Search(graph, roots[0])
-    seconds = 2.0 ** min(graph.inputs - 6, 100) * (len(program.steps) + graph.inputs)
-    seconds /= WORD_STEPS_A_SECOND
-    simulate = partial(by_simulation, program, deadline, report)
-    if seconds <= AT_ONCE:
-        yield True, simulate
-    yield False, partial(by_sampling, program, seed)
-    yield True, partial(by_diagrams, graph, roots, FEW_NODES, deadline.share(0.25))
-    if seconds <= min(SOON, deadline.seconds_left):
-        yield True, simulate
-    report("Searching with SAT", None)
-    yield False, partial(by_sat, search, len(roots), deadline.share(0.5, FIRST_SAT_SECONDS))
-    report("Counting with decision diagrams", None)
-    yield True, partial(by_diagrams, graph, roots, MANY_NODES, deadline.share(0.5, SOON))
-    if seconds <= (EVENTUALLY if math.isinf(deadline.end) else deadline.seconds_left):
-        yield True, simulate
-    report("Searching with SAT", None)
-    yield False, partial(by_sat, search, len(roots), deadline)
-
-
-def by_simulation(program: Program, deadline: Deadline, report: Report) -> ModelCount:
-    n, words = program.inputs, max(1, 2**program.inputs // 64)
+def by_simulation(program: Program, deadline: Deadline, progress: Progress) -> ModelCount:
+    """Run every input, on all cores. At the deadline, the examples so far are kept."""
+    n = program.inputs
+    words = max(1, 2**n // 64)
+    lanes_in_use = np.uint64(2 ** min(2**n, 64) - 1)
     block = min(words, program.block_words)
     workers = min(os.cpu_count() or 1, words // block)
 
-    def sweep(worker: int) -> tuple[list[int] | None, list[Bits]]:
-        run = program.bind(block)
+    def sweep(worker: int) -> ModelCount:
+        run = program.bind(block, deadline)
         counts = np.zeros(program.roots, dtype=np.int64)
         examples = list[Bits]()
         for first in range(worker * block, words, workers * block):
-            if deadline.expired:
-                return None, examples
             inputs = counting_inputs(n, first, block)
-            results = run(inputs) & np.uint64(2 ** min(2**n, 64) - 1)
+            try:
+                results = run(inputs) & lanes_in_use
+            except OutOfTime:
+                return ModelCount("simulation", None, examples)
             counts += count_bits(results)
             examples += _where_true(inputs, results[0], MOST_EXAMPLES - len(examples))
             if worker == 0:
-                report("Simulating every input", first / words)
-        return counts.tolist(), examples
+                progress("Simulating every input", first / words)
+        return ModelCount("simulation", counts.tolist(), examples)
 
     with ThreadPoolExecutor(workers) as pool:
-        counts, examples = zip(*pool.map(sweep, range(workers)), strict=True)
-    totals = None if None in counts else list(map(sum, zip(*counts, strict=True)))
-    return ModelCount(
-        "simulation", totals, sorted(x for part in examples for x in part)[:MOST_EXAMPLES]
-    )
+        parts = list(pool.map(sweep, range(workers)))
+    examples = sorted(x for part in parts for x in part.examples)[:MOST_EXAMPLES]
+    finished = [part.counts for part in parts if part.counts is not None]
+    if len(finished) < workers:
+        return ModelCount("simulation", None, examples)
+    return ModelCount("simulation", list(map(sum, zip(*finished, strict=True))), examples)
 
 
 def by_sampling(program: Program, seed: int) -> ModelCount:
-    words = min(64, program.block_words)
-    inputs = np.random.default_rng(seed).integers(
-        2**64, size=(program.inputs, words), dtype=np.uint64
-    )
-    return ModelCount(
-        "sampling", None, _where_true(inputs, program.bind(words)(inputs)[0], MOST_EXAMPLES)
-    )
+    """Run a few thousand random inputs, which can find examples and cannot count."""
+    words = min(SAMPLE_WORDS, program.block_words)
+    generator = np.random.default_rng(seed)
+    inputs = generator.integers(2**64, size=(program.inputs, words), dtype=np.uint64)
+    results = program.bind(words)(inputs)
+    return ModelCount("sampling", None, _where_true(inputs, results[0], MOST_EXAMPLES))
 
 
 def by_diagrams(
-    graph: XorAndGraph, roots: Sequence[int], nodes: int, deadline: Deadline
+    graph: XorAndGraph, roots: Sequence[int], nodes: int, deadline: Deadline, in_child: bool = False
 ) -> ModelCount | None:
-    built = diagrams.build(graph, roots, nodes, deadline)
-    if built is None:
+    """Count with decision diagrams of at most so many nodes. None if they do not fit."""
+    count = diagrams.count_in_child if in_child else diagrams.count_here
+    found = count(graph, roots, nodes, deadline)
+    if found is None:
         return None
-    block = built.functions[0].pick_cube()
-    examples = (
-        [] if block is None else [tuple(int(bit or 0) for bit in built.in_input_order(block))]
-    )
-    return ModelCount("bdd", [f.sat_count(graph.inputs) for f in built.functions], examples)
+    return ModelCount("bdd", found.counts, [] if found.example is None else [found.example])
 
 
-def by_sat(search: Search, roots: int, deadline: Deadline) -> ModelCount:
-    if (example := search.find(deadline)) is None:
+def by_sat(search: Search, roots: int, deadline: Deadline, in_child: bool = False) -> ModelCount:
+    """Find one example, or prove that every count is 0. In this process the search is brief."""
+    example = search.find_in_child(deadline) if in_child else search.find_briefly(deadline)
+    if example is None:
         return ModelCount("sat", [0] * roots, [])
     return ModelCount("sat", None, [example])
 
 
 def _where_true(inputs: Words, result: Words, most: int) -> list[Bits]:
-    words = np.flatnonzero(result)[:most] if most else np.arange(0)
-    lanes = np.flatnonzero(unpack(result[None, words], 64 * len(words)))[:most]
-    return list(
-        map(tuple, unpack(inputs[:, words], 64 * len(words))[:, lanes].T.astype(int).tolist())
-    )
+    if not most:
+        return []
+    words = np.flatnonzero(result)[:most]
+    width = 64 * len(words)
+    lanes = np.flatnonzero(unpack(result[None, words], width))[:most]
+    rows = unpack(inputs[:, words], width)[:, lanes].T
+    return list(map(tuple, rows.astype(int).tolist()))

@@ -1,73 +1,149 @@
-"""Binary decision diagrams, for exact counts and two-level covers on any number of inputs."""
+"""Binary decision diagrams, for exact counts on any number of inputs.
+
+One operation of the library cannot be stopped, and once its cache overflows it can run for ever,
+even on few nodes. So this process combines only small diagrams, and a child does the rest.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cache
+from contextlib import suppress
+from typing import NamedTuple
 
 from oxidd.bcdd import BCDDFunction, BCDDManager
 from oxidd.util import DDMemoryError
 
 from exactcert.impl.circuits.graph import XOR, XorAndGraph
-from exactcert.impl.runtime.deadline import Deadline, OutOfTime
-from exactcert.spec.types.errors import InputError
-from exactcert.spec.types.functions import Trigger
+from exactcert.impl.runtime.deadline import NO_LIMIT, Deadline
+from exactcert.impl.runtime.processes import killable
+from exactcert.impl.runtime.threads import stoppable
+from exactcert.spec.types.functions import Bits, Trigger
 
 MOST_VARIABLES = 16_384
 """The library recurses once a variable."""
 
-MOST_COVER_INPUTS = 256
-MOST_CUBES = 1 << 18
-COVER_NODES = 1 << 22
+FEW_NODES = 1 << 17
+"""Diagrams of this size are built, or found not to fit, in a fraction of a second."""
+
+NODES_PER_CACHE_ENTRY = 4
+LEAST_CACHE_ENTRIES = 1 << 10
+
+MOST_SAFE_PAIRS = 1 << 20
+"""An operation visits pairs of its operands' nodes, but only those that meet on one level. Out of
+so many pairs, those fit the cache of `FEW_NODES`, or the levels are too few for it to matter."""
 
 
 class Diagrams:
     """The diagrams of some literals, with the inputs tested in the given order."""
 
-    def __init__(
-        self,
-        graph: XorAndGraph,
-        roots: Sequence[int],
-        order: list[int],
-        nodes: int,
-        deadline: Deadline,
-    ) -> None:
+    def __init__(self, graph: XorAndGraph, order: list[int], nodes: int) -> None:
         self.order = order
-        self.manager = BCDDManager(nodes, max(nodes // 4, 1024), 1)
+        self.functions: list[BCDDFunction] = []
+        cache_entries = max(nodes // NODES_PER_CACHE_ENTRY, LEAST_CACHE_ENTRIES)
+        self.manager = BCDDManager(nodes, cache_entries, 1)
         self.manager.add_vars(graph.inputs)
-        values = {i + 1: self.manager.var(level) for level, i in enumerate(order)}
+        self._graph = graph
+
+    def add(self, roots: Sequence[int], is_cautious: bool, deadline: Deadline) -> None:
+        """Set `functions` to the roots' diagrams, or raise `DDMemoryError`.
+
+        A cautious build also gives up before any operation that might not end.
+        """
+        graph = self._graph
+        values = {i + 1: self.manager.var(level) for level, i in enumerate(self.order)}
         values[0] = self.manager.false()
         cone = graph.cone(roots)
         readers = Counter(x >> 1 for node in cone for x in graph.nodes[node][1:])
         readers.update(root >> 1 for root in roots)
 
         def take(literal: int) -> BCDDFunction:
+            """The literal's diagram, which is let go once its last reader has had it."""
             node = literal >> 1
             readers[node] -= 1
             value = values[node] if readers[node] else values.pop(node)
             return ~value if literal & 1 else value
 
         for node in cone:
-            if deadline.expired:
-                raise OutOfTime
-            operation, a, b = graph.nodes[node]
-            values[node] = take(a) ^ take(b) if operation == XOR else take(a) & take(b)
+            deadline.check()
+            operation, first, second = graph.nodes[node]
+            a, b = take(first), take(second)
+            if is_cautious and not _is_safe_to_combine(a, b):
+                raise DDMemoryError
+            values[node] = a ^ b if operation == XOR else a & b
         self.functions = [take(root) for root in roots]
 
     def in_input_order(self, by_level: Sequence[int | None]) -> Trigger:
+        """A value for each input, from a value for each level."""
         return tuple(bit for _, bit in sorted(zip(self.order, by_level, strict=True)))
 
 
 def build(
-    graph: XorAndGraph, roots: Sequence[int], nodes: int, deadline: Deadline
+    graph: XorAndGraph, roots: Sequence[int], nodes: int, is_cautious: bool, deadline: Deadline
 ) -> Diagrams | None:
     """The diagrams under the first of a few variable orders that fits in so many nodes."""
-    if graph.inputs <= MOST_VARIABLES:
-        for order in _orders(graph, roots):
-            try:
-                return Diagrams(graph, roots, order, nodes, deadline)
-            except DDMemoryError:
-                continue
+    if graph.inputs > MOST_VARIABLES:
+        return None
+    for order in _orders(graph, roots):
+        with suppress(DDMemoryError):
+            diagrams = Diagrams(graph, order, nodes)
+            diagrams.add(roots, is_cautious, deadline)
+            return diagrams
     return None
+
+
+class Solutions(NamedTuple):
+    """On how many inputs each root is true, and one on which the first is."""
+
+    counts: list[int]
+    example: Bits | None
+
+
+def count_here(
+    graph: XorAndGraph, roots: Sequence[int], nodes: int, deadline: Deadline
+) -> Solutions | None:
+    """Count in this process. None if the diagrams are too large to combine safely."""
+    return stoppable(lambda: _count(graph, roots, nodes, True, deadline), deadline)
+
+
+def count_in_child(
+    graph: XorAndGraph, roots: Sequence[int], nodes: int, deadline: Deadline
+) -> Solutions | None:
+    """Count until the deadline. None if the diagrams need more nodes."""
+    if graph.inputs > MOST_VARIABLES:
+        return None
+    answer = killable(_count_as_json, graph.to_bytes(), deadline, roots=list(roots), nodes=nodes)
+    if answer is None:
+        return None
+    counts, example = answer
+    return Solutions(
+        [int(count, 16) for count in counts], None if example is None else tuple(example)
+    )
+
+
+def _count_as_json(content: bytes, roots: list[int], nodes: int) -> object:
+    found = _count(XorAndGraph.from_bytes(content), roots, nodes, False, NO_LIMIT)
+    if found is None:
+        return None
+    # Python limits the length of decimal numbers, and not of hexadecimal ones.
+    return list(map(hex, found.counts)), found.example
+
+
+def _count(
+    graph: XorAndGraph, roots: Sequence[int], nodes: int, is_cautious: bool, deadline: Deadline
+) -> Solutions | None:
+    diagrams = build(graph, roots, nodes, is_cautious, deadline)
+    if diagrams is None:
+        return None
+    counts = [function.sat_count(graph.inputs) for function in diagrams.functions]
+    block = diagrams.functions[0].pick_cube()
+    if block is None:
+        return Solutions(counts, None)
+    return Solutions(counts, tuple(int(bit or 0) for bit in diagrams.in_input_order(block)))
+
+
+def _is_safe_to_combine(a: BCDDFunction, b: BCDDFunction) -> bool:
+    if a in (b, ~b):  # The library answers at once. It is how equal outputs meet in a miter.
+        return True
+    return a.node_count() * b.node_count() <= MOST_SAFE_PAIRS
 
 
 def _orders(graph: XorAndGraph, roots: Sequence[int]) -> Iterator[list[int]]:
@@ -78,7 +154,8 @@ def _orders(graph: XorAndGraph, roots: Sequence[int]) -> Iterator[list[int]]:
     seen: dict[int, None] = {0: None}
     stack = sorted((root >> 1 for root in roots), key=depths.__getitem__)
     while stack:
-        if (node := stack.pop()) not in seen:
+        node = stack.pop()
+        if node not in seen:
             seen[node] = None
             stack += sorted((x >> 1 for x in graph.nodes[node][1:]), key=depths.__getitem__)
     seen.update(dict.fromkeys(range(graph.inputs + 1)))
@@ -87,45 +164,10 @@ def _orders(graph: XorAndGraph, roots: Sequence[int]) -> Iterator[list[int]]:
 
 
 def two_level_covers(graph: XorAndGraph, roots: Sequence[int]) -> list[list[Trigger]]:
-    """For each literal, irredundant blocks whose union is where it is true (Minato–Morreale)."""
-    too_large = InputError(
-        f"a two-level form is limited to {MOST_COVER_INPUTS} inputs and {MOST_CUBES:,} product "
-        "terms an output, and none was found within that; write .blif or .aig instead"
-    )
-    n = graph.inputs
-    diagrams = build(graph, roots, COVER_NODES, Deadline()) if n <= MOST_COVER_INPUTS else None
-    if diagrams is None:
-        raise too_large
-    manager = diagrams.manager
+    """For each literal, irredundant blocks whose union is where it is true."""
+    from exactcert.impl.circuits.covers import cubes_of
 
-    @cache
-    def cover(
-        lower: BCDDFunction, upper: BCDDFunction
-    ) -> tuple[BCDDFunction, list[dict[int, int]]]:
-        """A function between the two, and its product terms."""
-        if not lower.satisfiable():
-            return lower, []
-        if upper.valid():
-            return upper, [{}]
-        level = min(level for f in (lower, upper) if (level := f.node_level()) is not None)
-        lower1, lower0 = _cofactors(lower, level)
-        upper1, upper0 = _cofactors(upper, level)
-        ones, with1 = cover(lower1 & ~upper0, upper1)
-        zeros, with0 = cover(lower0 & ~upper1, upper0)
-        rest, without = cover(lower1 & ~ones | lower0 & ~zeros, upper1 & upper0)
-        if len(with1) + len(with0) + len(without) > MOST_CUBES:
-            raise too_large
-        terms = [term | {level: bit} for bit, side in ((1, with1), (0, with0)) for term in side]
-        return manager.var(level).ite(ones, zeros) | rest, terms + without
-
-    try:
-        covers = [cover(function, function)[1] for function in diagrams.functions]
-    except DDMemoryError:
-        raise too_large from None
     return [
-        [diagrams.in_input_order(list(map(t.get, range(n)))) for t in terms] for terms in covers
+        [tuple(None if mark == "-" else int(mark) for mark in cube) for cube in cubes]
+        for cubes in cubes_of(graph, roots)
     ]
-
-
-def _cofactors(function: BCDDFunction, level: int) -> tuple[BCDDFunction, BCDDFunction]:
-    return (function.node_level() == level and function.cofactors()) or (function, function)

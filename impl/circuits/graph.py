@@ -4,6 +4,7 @@ A literal is twice a node's number, plus 1 if negated. Node 0 is false, and the 
 Equal nodes are made once, so whatever two circuits share is computed once.
 """
 
+from array import array
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
@@ -13,12 +14,15 @@ from exactcert.spec.types.circuits import Circuit, Draft, Gate, Wire, ports
 FALSE, TRUE = 0, 1
 AND, XOR = 0, 1
 MOST_FACTORS = 32
+"""Factoring takes quadratic time, so it is kept to products and sums of about a look-up table's size."""
 
 Node = tuple[int, int, int]
 """The operation and its two literals."""
 
 
 class XorAndGraph:
+    """Nodes in topological order. Without `with_xor` it is an and-inverter graph."""
+
     def __init__(self, inputs: int, with_xor: bool = True) -> None:
         self.inputs = inputs
         self.nodes: list[Node] = [(AND, FALSE, FALSE)] * (inputs + 1)
@@ -26,7 +30,20 @@ class XorAndGraph:
         self._known: dict[Node, int] = {}
         self._sums: dict[tuple[tuple[int, int], ...], list[int]] = {}
 
+    def to_bytes(self) -> bytes:
+        """The nodes as machine integers, for another process on this machine."""
+        return array("q", chain([self.inputs], chain.from_iterable(self.nodes))).tobytes()
+
+    @classmethod
+    def from_bytes(cls, content: bytes) -> "XorAndGraph":
+        """The graph that `to_bytes` gave, with the same literals."""
+        numbers = iter(array("q", content))
+        graph = cls(inputs=next(numbers))
+        graph.nodes = list(zip(numbers, numbers, numbers, strict=True))
+        return graph
+
     def input_literals(self) -> range:
+        """The literals of x1 … xn."""
         return range(2, 2 * self.inputs + 2, 2)
 
     def _node(self, node: Node) -> int:
@@ -36,6 +53,7 @@ class XorAndGraph:
         return literal
 
     def both(self, a: int, b: int) -> int:
+        """The literal of a ∧ b."""
         if a > b:
             a, b = b, a
         if a == FALSE or a == b ^ 1:
@@ -43,10 +61,13 @@ class XorAndGraph:
         return b if a in (TRUE, b) else self._node((AND, a, b))
 
     def either(self, a: int, b: int) -> int:
+        """The literal of a ∨ b."""
         return self.both(a ^ 1, b ^ 1) ^ 1
 
     def differ(self, a: int, b: int) -> int:
-        flip, (a, b) = (a ^ b) & 1, sorted((a & ~1, b & ~1))
+        """The literal of a ⊕ b. Negations move to the result, so that equal nodes are found."""
+        flip = (a ^ b) & 1
+        a, b = sorted((a & ~1, b & ~1))
         if a in (FALSE, b):
             return a ^ b ^ flip
         if self._with_xor:
@@ -54,9 +75,11 @@ class XorAndGraph:
         return self.both(self.both(a, b) ^ 1, self.either(a, b)) ^ flip
 
     def all(self, literals: Iterable[int]) -> int:
+        """Their AND, as a balanced tree."""
         return _balanced(self.both, literals, TRUE)
 
     def any(self, literals: Iterable[int]) -> int:
+        """Their OR, as a balanced tree."""
         return _balanced(self.either, literals, FALSE)
 
     def at_least(
@@ -69,13 +92,16 @@ class XorAndGraph:
         terms = []
         for literal, weight in zip(literals, weights, strict=True):
             if weight < 0:
-                literal, weight, threshold = literal ^ 1, -weight, threshold - weight
+                literal, weight = literal ^ 1, -weight
+                threshold += weight
             if literal == TRUE:
                 threshold -= weight
             elif literal != FALSE and weight:
                 terms.append((literal, weight))
-        if not 0 < threshold <= sum(weight for _, weight in terms):
-            return TRUE if threshold <= 0 else FALSE
+        if threshold <= 0:
+            return TRUE
+        if threshold > sum(weight for _, weight in terms):
+            return FALSE
         if in_row:
             return self._compared(tuple(terms), threshold)
         # A term that decides the gate alone needs no adder. This covers ANDs, ORs and overrides.
@@ -93,7 +119,8 @@ class XorAndGraph:
     def _compared(self, terms: tuple[tuple[int, int], ...], threshold: int) -> int:
         reached = TRUE
         for place, bit in enumerate(self._sum(terms)):
-            reached = (self.both if threshold >> place & 1 else self.either)(bit, reached)
+            is_needed = (threshold >> place) & 1
+            reached = self.both(bit, reached) if is_needed else self.either(bit, reached)
         return reached
 
     def _sum(self, terms: tuple[tuple[int, int], ...]) -> list[int]:
@@ -103,7 +130,8 @@ class XorAndGraph:
             columns: list[deque[int]] = [deque() for _ in range(width + 1)]
             for literal, weight in terms:
                 while weight:
-                    columns[place := weight.bit_length() - 1].append(literal)
+                    place = weight.bit_length() - 1
+                    columns[place].append(literal)
                     weight ^= 1 << place
             for place, column in enumerate(columns[:width]):
                 while len(column) > 1:
@@ -143,9 +171,10 @@ class XorAndGraph:
         """An OR of ANDs, with shared literals taken out. A look-up table shrinks by half."""
         terms: list[int] = []
         while products and len(terms) < MOST_FACTORS:
-            [(common, times)] = Counter(chain(*products)).most_common(1) or [(TRUE, 0)]
-            if times < 2:
+            uses = Counter(chain(*products))
+            if max(uses.values(), default=0) < 2:
                 break
+            [(common, _)] = uses.most_common(1)
             inside = self._factored([p - {common} for p in products if common in p])
             terms.append(self.both(common, inside))
             products = [p for p in products if common not in p]
@@ -199,5 +228,8 @@ def lowered(circuit: Circuit, with_xor: bool) -> Circuit:
 def _balanced(combine: Callable[[int, int], int], literals: Iterable[int], empty: int) -> int:
     level = list(literals)
     while len(level) > 2:
-        level = [*map(combine, level[::2], level[1::2]), *level[len(level) & ~1 :]]
-    return combine(*level) if len(level) == 2 else level[0] if level else empty
+        unpaired = level[-1:] if len(level) % 2 else []
+        level = [*map(combine, level[::2], level[1::2]), *unpaired]
+    if len(level) == 2:
+        return combine(*level)
+    return level[0] if level else empty

@@ -7,15 +7,19 @@ from numpy.typing import NDArray
 
 from exactcert.impl.circuits.graph import FALSE, TRUE, XOR, XorAndGraph
 from exactcert.impl.runtime.arrays import Words, pack, unpack
+from exactcert.impl.runtime.deadline import NO_LIMIT, Deadline
 from exactcert.impl.runtime.memory import collector_paused
 from exactcert.spec.types.circuits import Circuit
 
 ONES = np.uint64(2**64 - 1)
 MOST_BUFFER_WORDS = 1 << 25
 BLOCK_WORDS = 1 << 15
+PLACES_IN_A_WORD = 6
+"""The lowest six bits of an input's index choose among the 64 lanes of a word."""
 
 _WITHIN_A_WORD = [
-    np.uint64(sum(1 << lane for lane in range(64) if lane >> place & 1)) for place in range(6)
+    np.uint64(sum(1 << lane for lane in range(64) if (lane >> place) & 1))
+    for place in range(PLACES_IN_A_WORD)
 ]
 
 
@@ -29,9 +33,11 @@ class Program:
     def __init__(self, graph: XorAndGraph, roots: Sequence[int]) -> None:
         self.inputs, self.roots = graph.inputs, len(roots)
         self.steps = _steps_on_literals(graph, roots)
-        self.buffers = fixed = 2 + graph.inputs
+        fixed = 2 + graph.inputs  # The constants and the inputs keep their buffers.
+        self.buffers = fixed
         buffer_of = [FALSE, TRUE] * len(graph.nodes)
-        buffer_of[2 : 2 * fixed - 2 : 2] = range(2, fixed)
+        for buffer, literal in enumerate(graph.input_literals(), 2):
+            buffer_of[literal] = buffer
         last_use = [0] * len(buffer_of)
         for at, (_, a, b, _) in enumerate(self.steps):
             last_use[a] = last_use[b] = at
@@ -52,9 +58,10 @@ class Program:
     @property
     def block_words(self) -> int:
         """A power of two: long enough that threads rarely wait for the GIL, and bounded in memory."""
-        return min(BLOCK_WORDS, 1 << max(0, (MOST_BUFFER_WORDS // self.buffers).bit_length() - 1))
+        affordable = max(1, MOST_BUFFER_WORDS // self.buffers)
+        return min(BLOCK_WORDS, 1 << (affordable.bit_length() - 1))
 
-    def bind(self, words: int) -> Callable[[Words], Words]:
+    def bind(self, words: int, deadline: Deadline = NO_LIMIT) -> Callable[[Words], Words]:
         """A function from a row of words for each input to one for each root, with its own buffers."""
         memory = np.zeros((self.buffers, words), dtype=np.uint64)
         memory[TRUE] = ONES
@@ -62,8 +69,9 @@ class Program:
 
         def run(inputs: Words) -> Words:
             memory[2 : 2 + self.inputs] = inputs
-            for operation, a, b, result in self.steps:
+            for operation, a, b, result in deadline.during(self.steps):
                 operation(rows[a], rows[b], rows[result])
+            deadline.check()
             return memory[self._results]
 
         return run
@@ -98,7 +106,7 @@ def _steps_on_literals(graph: XorAndGraph, roots: Sequence[int]) -> list[Step]:
         operation, a, b = graph.nodes[node]
         if operation == XOR:
             flip_a, flip_b = not is_held[a], not is_held[b]
-            emit(np.bitwise_xor, a ^ flip_a, b ^ flip_b, 2 * node ^ flip_a ^ flip_b)
+            emit(np.bitwise_xor, a ^ flip_a, b ^ flip_b, (2 * node) ^ flip_a ^ flip_b)
         elif is_held[a ^ 1] and is_held[b ^ 1] and not (is_held[a] and is_held[b]):
             emit(np.bitwise_or, a ^ 1, b ^ 1, 2 * node + 1)
         else:
@@ -122,7 +130,11 @@ def counting_inputs(n: int, first_word: int, words: int) -> Words:
     indices = np.arange(first_word, first_word + words, dtype=np.uint64)
     rows = np.empty((n, words), dtype=np.uint64)
     for place, row in enumerate(rows[::-1]):
-        row[:] = _WITHIN_A_WORD[place] if place < 6 else (indices >> (place - 6) & 1) * ONES
+        if place < PLACES_IN_A_WORD:
+            row[:] = _WITHIN_A_WORD[place]
+        else:
+            bits = (indices >> (place - PLACES_IN_A_WORD)) & 1
+            row[:] = bits * ONES
     return rows
 
 
@@ -135,7 +147,10 @@ def truth_tables(circuit: Circuit) -> NDArray[np.bool_]:
 
 def negate_input(tables: Words, place: int) -> Words:
     """Packed truth tables with one input negated: the one that is worth 2^place in an index."""
-    if place >= 6:
-        return tables[:, np.arange(tables.shape[1]) ^ (1 << (place - 6))]
+    if place >= PLACES_IN_A_WORD:
+        distance = 1 << (place - PLACES_IN_A_WORD)
+        return tables[:, np.arange(tables.shape[1]) ^ distance]
     mask, shift = _WITHIN_A_WORD[place], np.uint64(1 << place)
-    return np.asarray((tables & mask) >> shift | (tables & ~mask) << shift, dtype=np.uint64)
+    moved_down = (tables & mask) >> shift
+    moved_up = (tables & ~mask) << shift
+    return np.asarray(moved_down | moved_up, dtype=np.uint64)

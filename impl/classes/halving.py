@@ -9,11 +9,16 @@ import numpy as np
 
 from exactcert.impl.classes.orbits import Orbits
 from exactcert.impl.runtime.arrays import indices
-from exactcert.impl.runtime.deadline import Deadline, OutOfTime
+from exactcert.impl.runtime.deadline import Deadline
+from exactcert.impl.runtime.threads import stoppable
 
 
 def halve(orbits: Orbits, deadline: Deadline) -> tuple[list[int], list[int]]:
     """The truth table of the target, and the inputs asked."""
+    return stoppable(lambda: _halve(orbits), deadline)
+
+
+def _halve(orbits: Orbits) -> tuple[list[int], list[int]]:
     n, tables = orbits.inputs, orbits.representatives()
     # Each member is seen equally often if every view of an orbit counts as the orbit's size.
     sizes, cells = indices(orbits.sizes()), tables.ravel()
@@ -21,14 +26,13 @@ def halve(orbits: Orbits, deadline: Deadline) -> tuple[list[int], list[int]]:
     axes = np.zeros((len(corners), 0), dtype=np.int16)
     target, asked = [], []
     for x in range(2**n):
-        if deadline.expired:
-            raise OutOfTime
-        if x and x & (x - 1) == 0:
+        if x.bit_count() == 1:  # The first input that needs one more axis.
             directions = (1 << np.arange(n)).astype(np.int16)
-            view, axis = np.nonzero(axes.sum(axis=1, dtype=np.int16)[:, None] & directions == 0)
+            taken = axes.sum(axis=1, dtype=np.int16)[:, None]
+            view, axis = np.nonzero((taken & directions) == 0)
             corners = corners[view]
             axes = np.column_stack([axes[view], directions[axis]])
-        moves = [place for place in range(n) if x >> place & 1]
+        moves = [place for place in range(n) if (x >> place) & 1]
         labels = cells[corners ^ axes[:, moves].sum(axis=1, dtype=np.int16)]
         label = int(labels[0])
         if labels.any() and not labels.all():

@@ -18,6 +18,8 @@ from numpy.typing import NDArray
 
 from exactcert.impl.circuits.simulation import negate_input
 from exactcert.impl.runtime.arrays import Indices, Words, first_of_each, indices, pack
+from exactcert.impl.runtime.deadline import NO_LIMIT, Deadline
+from exactcert.impl.runtime.threads import stoppable
 
 Weights = tuple[int, ...]
 Candidate = tuple[Weights, Sequence[int] | None]
@@ -25,24 +27,30 @@ Candidate = tuple[Weights, Sequence[int] | None]
 
 
 class Orbits(Protocol):
+    """A class of Boolean functions, grouped by the symmetries of the cube."""
+
     @property
-    def inputs(self) -> int: ...
+    def inputs(self) -> int:
+        """The n of the functions' domain."""
 
     @property
     def negations(self) -> bool:
         """Whether the class is closed under negating inputs, as well as permuting them."""
 
-    def sizes(self) -> list[int]: ...
+    def sizes(self) -> list[int]:
+        """How many members each orbit has."""
 
     def representatives(self) -> NDArray[np.bool_]:
         """The truth table of one member of each orbit."""
 
-    def members(self) -> Words:
-        """Every truth table, packed."""
+    def members(self, deadline: Deadline = NO_LIMIT) -> Words:
+        """Every truth table, packed, or `OutOfTime`."""
 
 
 @dataclass(frozen=True, eq=False)
 class ThresholdOrbits:
+    """A threshold gate for each orbit, with the rising influences of its inputs."""
+
     inputs: int
     weights: NDArray[np.int8]
     thresholds: Indices
@@ -50,7 +58,7 @@ class ThresholdOrbits:
     negations: bool
 
     def sizes(self) -> list[int]:
-        # An orbit's size depends only on where its rising influences step up from 0.
+        """An orbit's size depends only on where its rising influences step up from 0."""
         rises = self.influences[:, 1:] > self.influences[:, :-1]
         shapes = pack(np.column_stack([self.influences[:, 0] > 0, rises]))[:, 0]
         _, first, shape_of = np.unique(shapes, return_index=True, return_inverse=True)
@@ -59,13 +67,22 @@ class ThresholdOrbits:
 
     def _orbit_size(self, influences: list[int]) -> int:
         orders = factorial(self.inputs) // prod(map(factorial, Counter(influences).values()))
-        return orders << (np.count_nonzero(influences).item() if self.negations else 0)
+        if not self.negations:
+            return orders
+        relevant_inputs = self.inputs - influences.count(0)
+        return orders << relevant_inputs
 
     def representatives(self) -> NDArray[np.bool_]:
-        return self.weights @ _cube(self.inputs) >= self.thresholds[:, None]
+        """The truth table of each gate."""
+        return (self.weights @ _cube(self.inputs)) >= self.thresholds[:, None]
 
-    def members(self) -> Words:
+    def members(self, deadline: Deadline = NO_LIMIT) -> Words:
+        """Each gate under every distinct order and negation of its inputs."""
+        return stoppable(self._members, deadline)
+
+    def _members(self) -> Words:
         cube, found = _cube(self.inputs), []
+        negatable = range(self.inputs) if self.negations else ()
         for weights, threshold, influences in zip(
             self.weights, self.thresholds, self.influences, strict=True
         ):
@@ -73,7 +90,7 @@ class ThresholdOrbits:
             orders = np.argsort(list(_arrangements(range(self.inputs), groups)), axis=1)
             tables = pack(weights[orders] @ cube >= threshold)
             relevant = influences[orders] > 0
-            for i in range(self.inputs if self.negations else 0):
+            for i in negatable:
                 negated = negate_input(tables[relevant[:, i]], self.inputs - 1 - i)
                 tables = np.concatenate([tables, negated])
                 relevant = np.concatenate([relevant, relevant[relevant[:, i]]])
@@ -104,10 +121,13 @@ def threshold_functions(n: int) -> ThresholdOrbits:
 
 
 def monomials(n: int, negations: bool = True) -> ThresholdOrbits:
-    return _orbits(n, (((0,) * (n - k) + (1,) * k, [k]) for k in range(n + 1)), negations)
+    """ANDs of literals, or without `negations` of inputs."""
+    conjunctions = [((0,) * (n - k) + (1,) * k, [k]) for k in range(n + 1)]
+    return _orbits(n, conjunctions, negations)
 
 
 def singletons(n: int) -> ThresholdOrbits:
+    """The functions that accept at most one input."""
     return _orbits(n, [((1,) * n, [n, n + 1])])
 
 
@@ -163,4 +183,5 @@ def _arrangements(places: Iterable[int], groups: list[int]) -> Iterator[tuple[in
 
 def _cube(n: int) -> Indices:
     """A row for each of x1 … xn, by rising input."""
-    return np.arange(2**n) >> np.arange(n)[::-1, None] & 1
+    places = np.arange(n)[::-1, None]
+    return (np.arange(2**n) >> places) & 1

@@ -28,11 +28,18 @@ class Deadline:
 
     @property
     def expired(self) -> bool:
+        """Whether the time is up, or Ctrl-C was pressed."""
         return self.interrupted.is_set() or time.monotonic() >= self.end
 
     @property
     def seconds_left(self) -> float:
-        return 0.0 if self.expired else self.end - time.monotonic()
+        """Never negative, and infinite if there is no limit."""
+        return 0.0 if self.expired else max(0.0, self.end - time.monotonic())
+
+    def check(self) -> None:
+        """Raise `OutOfTime` if the deadline has passed."""
+        if self.expired:
+            raise OutOfTime
 
     def during(self, items: Iterable[Item]) -> Iterator[Item]:
         """The items until the deadline. They are quick, so the clock is read only now and then."""
@@ -43,6 +50,9 @@ class Deadline:
     def share(self, fraction: float, at_most: float = math.inf) -> "Deadline":
         """An earlier deadline, for a step that must leave time for the next."""
         return replace(self, end=time.monotonic() + min(fraction * self.seconds_left, at_most))
+
+
+NO_LIMIT = Deadline()
 
 
 @contextmanager

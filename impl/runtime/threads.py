@@ -3,9 +3,11 @@
 import contextvars
 import signal
 import threading
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future
-from typing import TypeVar
+from contextlib import suppress
+from typing import Generic, TypeVar
 
 from exactcert.impl.runtime.deadline import Deadline, OutOfTime
 
@@ -18,26 +20,73 @@ POLL_SECONDS = 0.05
 THREAD_NAME = "exactcert abandonable"
 
 
-def abandonable(work: Callable[[], Outcome], deadline: Deadline) -> Outcome:
+def abandonable(
+    work: Callable[[], Outcome], deadline: Deadline, stop: Callable[[], object] | None = None
+) -> Outcome:
     """The outcome of the work on another thread, or `OutOfTime` while it is still running there.
 
-    This suits Python, and any library that releases the interpreter's lock while it works.
+    This suits Python, and any library that releases the interpreter's lock while it works. If the
+    work can be asked to end, `stop` does that, and is called at the deadline.
     """
-    outcome: Future[Outcome] = Future()
-    finished = threading.Event()
-
-    def run() -> None:
-        try:
-            outcome.set_result(work())
-        except BaseException as error:
-            outcome.set_exception(error)
-        finished.set()
-
-    context = contextvars.copy_context()
-    threading.Thread(target=context.run, args=[run], name=THREAD_NAME, daemon=True).start()
-    if _is_overdue(finished, deadline):
+    job = _Job(work)
+    if _is_overdue(job.finished, deadline, stop):
         raise OutOfTime
-    return outcome.result()
+    return job.outcome.result()
+
+
+def stoppable(work: Callable[[], Outcome], deadline: Deadline) -> Outcome:
+    """As `abandonable`, but work that is left behind also ends, at its next line of Python.
+
+    It is for our own computations, which write no file and leave nothing shared half changed.
+    """
+    job = _Job(work)
+    try:
+        if _is_overdue(job.finished, deadline):
+            raise OutOfTime
+    finally:
+        job.cancel()
+    return job.outcome.result()
+
+
+def last_in_time(results: Iterable[Outcome], deadline: Deadline) -> Outcome | None:
+    """The last of ever better results that came before the deadline. Their work is `stoppable`."""
+    latest: deque[Outcome] = deque(maxlen=1)
+
+    def collect() -> None:
+        for result in results:
+            latest.append(result)
+
+    with suppress(OutOfTime):
+        stoppable(collect, deadline)
+    return latest[0] if latest else None
+
+
+class _Job(Generic[Outcome]):
+    """Work on a thread of its own, which does not keep Python from exiting."""
+
+    def __init__(self, work: Callable[[], Outcome]) -> None:
+        self.outcome: Future[Outcome] = Future()
+        self.finished = threading.Event()
+        context = contextvars.copy_context()
+        self._thread = threading.Thread(
+            target=context.run, args=[self._run, work], name=THREAD_NAME, daemon=True
+        )
+        self._thread.start()
+
+    def _run(self, work: Callable[[], Outcome]) -> None:
+        try:
+            self.outcome.set_result(work())
+        except BaseException as error:
+            self.outcome.set_exception(error)
+        self.finished.set()
+
+    def cancel(self) -> None:
+        """Raise `SystemExit` in the thread, the one exception with which a thread ends quietly."""
+        if not self.finished.is_set():
+            import ctypes  # Most commands never need it.
+
+            thread = ctypes.c_ulong(self._thread.ident or 0)
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(SystemExit))
 
 
 def is_any_abandoned() -> bool:
@@ -82,9 +131,13 @@ def interruptible(work: Callable[[], Outcome], deadline: Deadline) -> Outcome:
         signal.signal(signal.SIGURG, previous)
 
 
-def _is_overdue(finished: threading.Event, deadline: Deadline) -> bool:
+def _is_overdue(
+    finished: threading.Event, deadline: Deadline, stop: Callable[[], object] | None = None
+) -> bool:
     """Wait until the work has finished, or its deadline and its grace have passed."""
     while not deadline.expired:
         if finished.wait(POLL_SECONDS):
             return False
+    if stop is not None:
+        stop()
     return not finished.wait(GRACE_SECONDS)

@@ -1,15 +1,18 @@
-"""Compare two circuits by looking inside them."""
+"""Compare two circuits by looking inside them: pair their ports, build the miter, and replay."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache, partial
 
-from exactcert.impl.circuits.counting import ModelCount, count_models
+from exactcert.impl.circuits.counting import ModelCount
 from exactcert.impl.circuits.graph import FALSE, XorAndGraph
+from exactcert.impl.circuits.plan import PLAN, UNFINISHED, Question, Step, findings
 from exactcert.impl.runtime.deadline import Deadline
 from exactcert.impl.runtime.memory import collector_paused
 from exactcert.impl.runtime.progress import Progress
+from exactcert.impl.runtime.threads import last_in_time
 from exactcert.spec.circuits import semantics as circuits
-from exactcert.spec.types.circuits import Circuit, Wire, ports, signal_of
+from exactcert.spec.types.circuits import Circuit, Gate, Wire, ports, signal_of
 from exactcert.spec.types.errors import InputError
 from exactcert.spec.types.functions import Bits
 
@@ -25,24 +28,33 @@ def paired(target: Circuit, model: Circuit, by_name: bool) -> Circuit:
     inputs = _places("input", target.input_names, model.input_names)
     outputs = _places("output", model.output_names, target.output_names)
     if inputs is not None:
-
-        def moved(wire: Wire) -> Wire:
-            if signal_of(wire) >= target.inputs:
-                return wire
-            return inputs[wire] if wire >= 0 else ~inputs[~wire]
-
-        target = replace(
-            target,
-            gates=tuple(replace(g, wires=tuple(map(moved, g.wires))) for g in target.gates),
-            outputs=tuple(map(moved, target.outputs)),
-            dont_cares=target.dont_cares and tuple(map(moved, target.dont_cares)),
-        )
+        target = _with_inputs_at(target, inputs)
     if outputs is not None:
         dont_cares = target.dont_cares and tuple(target.dont_cares[at] for at in outputs)
         target = replace(
             target, outputs=tuple(target.outputs[at] for at in outputs), dont_cares=dont_cares
         )
     return target
+
+
+@collector_paused()
+def _with_inputs_at(circuit: Circuit, places: list[int]) -> Circuit:
+    def moved(wire: Wire) -> Wire:
+        if signal_of(wire) >= circuit.inputs:
+            return wire
+        return places[wire] if wire >= 0 else ~places[~wire]
+
+    def moved_gate(gate: Gate) -> Gate:
+        if min(map(signal_of, gate.wires), default=circuit.inputs) >= circuit.inputs:
+            return gate
+        return replace(gate, wires=tuple(map(moved, gate.wires)))
+
+    return replace(
+        circuit,
+        gates=tuple(map(moved_gate, circuit.gates)),
+        outputs=tuple(map(moved, circuit.outputs)),
+        dont_cares=circuit.dont_cares and tuple(map(moved, circuit.dont_cares)),
+    )
 
 
 def _places(
@@ -55,33 +67,72 @@ def _places(
     if len(places) < len(among) or set(names) != set(places):
         strays = sorted(set(names) ^ set(places))
         cause = f"only one has an {side} {strays[0]!r}" if strays else f"an {side} name repeats"
-        raise InputError(f"the ports cannot be matched by name, as {cause}; try --match position")
+        raise InputError(f'the ports cannot be matched by name, as {cause}; try `match="position"`')
     return [places[name] for name in names]
 
 
 @collector_paused()
 def compare(
-    model: Circuit, target: Circuit, deadline: Deadline, seed: int, progress: Progress
+    model: Circuit,
+    target: Circuit,
+    deadline: Deadline,
+    seed: int,
+    progress: Progress,
+    plan: Sequence[Step] = PLAN,
 ) -> ModelCount:
-    """The inputs on which the two differ where the target cares; then those that the model accepts."""
-    graph, count = XorAndGraph(model.inputs), len(model.outputs)
-    given, wanted = graph.add(model)[:count], graph.add(target)
+    """The inputs on which the two differ where the target cares; then those that the model accepts.
+
+    It returns at the deadline with the best so far, in which every example has been replayed.
+    """
+
+    def results() -> Iterator[ModelCount]:
+        graph = XorAndGraph(model.inputs)
+        question = Question(graph, miter(graph, model, target), seed, progress)
+        yield from confirmed(findings(question, deadline, plan), partial(replay, model, target))
+
+    return last_in_time(results(), deadline) or UNFINISHED
+
+
+def miter(graph: XorAndGraph, model: Circuit, target: Circuit) -> list[int]:
+    """Add both circuits, and give the literal of an error; with one output, also of a false accept."""
+    count = len(model.outputs)
+    given = graph.add(model)[:count]
+    wanted = graph.add(target)
     ignored = wanted[count:] or [FALSE] * count
     wrong = graph.any(
         graph.both(graph.differ(a, b), dont_care ^ 1)
         for a, b, dont_care in zip(given, wanted[:count], ignored, strict=True)
     )
-    roots = [wrong, graph.both(wrong, given[0])] if count == 1 else [wrong]
-    found = count_models(graph, roots, deadline, seed, progress)
-    for x in found.examples:
-        replay(model, target, x)
-    return found
+    return [wrong, graph.both(wrong, given[0])] if count == 1 else [wrong]
+
+
+def confirmed(
+    results: Iterable[ModelCount], confirm: Callable[[Bits], None]
+) -> Iterator[ModelCount]:
+    """The results, each growing by an example as soon as that is confirmed.
+
+    Confirming is slow on a large circuit. So while the search goes on, one example is enough.
+    """
+    confirm_once = cache(confirm)
+
+    def growing(found: ModelCount, most: int) -> Iterator[ModelCount]:
+        for count, example in enumerate(found.examples[:most], 1):
+            confirm_once(example)
+            yield replace(found, examples=found.examples[:count])
+
+    found = UNFINISHED
+    for found in results:
+        yield from growing(found, most=1)
+    yield from growing(found, most=len(found.examples))
+    yield found
 
 
 def replay(model: Circuit, target: Circuit, x: Bits) -> None:
     """Confirm a counterexample with the spec, which shares no code with what found it."""
     given = circuits.evaluate(model, x)
-    wanted = circuits.evaluate(Circuit(target.inputs, target.gates, tuple(ports(target))), x)
+    if target.dont_cares:
+        target = Circuit(target.inputs, target.gates, tuple(ports(target)))
+    wanted = circuits.evaluate(target, x)
     ignored = wanted[len(given) :] or (0,) * len(given)
     if all(a == b or dont_care for a, b, dont_care in zip(given, wanted, ignored, strict=False)):
         raise RuntimeError(f"exactcert is at fault: the counterexample {x} does not replay")

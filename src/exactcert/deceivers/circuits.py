@@ -7,8 +7,8 @@ import numpy as np
 from exactcert.audits.equivalence import replay
 from exactcert.deceivers.results import LABEL_SAMPLES, Deceiver
 from exactcert.formats.bits import as_text
-from exactcert.impl.circuits.counting import count_models
 from exactcert.impl.circuits.graph import TRUE, XorAndGraph
+from exactcert.impl.circuits.plan import Question, count_models
 from exactcert.impl.circuits.simulation import Program
 from exactcert.impl.runtime.deadline import Deadline
 from exactcert.impl.runtime.memory import collector_paused
@@ -91,14 +91,16 @@ def _circuit_damage(
     cares = ports[len(circuit.outputs) + at] ^ 1 if circuit.dont_cares else TRUE
     wrong = [graph.both(cares, ports[at] ^ forced) for forced in (0, 1)]
     if label is None:
-        counts = count_models(graph, [cares, wrong[0]], deadline.share(0.5), seed, progress).counts
+        counts = count_models(
+            Question(graph, [cares, wrong[0]], seed, progress), deadline.share(0.5)
+        ).counts
         if counts is None:
             rows = np.random.default_rng(seed).integers(
                 2, size=(LABEL_SAMPLES, graph.inputs), dtype=bool
             )
             counts = Program(graph, [cares, wrong[0]]).evaluate(rows).sum(axis=0).tolist()
         label = damaging_label(counts[1], counts[0])
-    found = count_models(graph, [wrong[label]], deadline, seed, progress)
+    found = count_models(Question(graph, [wrong[label]], seed, progress), deadline)
     return _Damage(
         label, found.counts[0] if found.counts else None, next(iter(found.examples), None)
     )

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from exactcert.formats.circuits import netlists
 from exactcert.formats.circuits.netlists import Definition, Netlist
-from exactcert.impl.circuits.graph import lowered
 from exactcert.spec.types.circuits import Circuit, Draft, Wire, signal_of
 from exactcert.spec.types.errors import InputError
 
@@ -59,7 +58,7 @@ class _Cursor:
         """Seven bits a byte, lowest first, with the top bit set on all but the last."""
         value = 0
         for shift, byte in enumerate(self.content[self.offset : self.offset + 10]):
-            value |= (byte & 0x7F) << 7 * shift
+            value |= (byte & 0x7F) << (7 * shift)
             if byte < 0x80:
                 self.offset += shift + 1
                 return value
@@ -67,6 +66,7 @@ class _Cursor:
 
 
 def read(path: Path) -> Circuit:
+    """The circuit, in whichever of the two forms its header names."""
     cursor = _Cursor(path.read_bytes())
     header = _HEADER.fullmatch(cursor.next_line())
     if not header:
@@ -159,40 +159,44 @@ def _with_symbols(circuit: Circuit, cursor: _Cursor) -> Circuit:
     return replace(circuit, input_names=inputs, output_names=outputs)
 
 
-def as_ascii(circuit: Circuit) -> tuple[Circuit, bytes]:
-    circuit, counts, outputs, ands = _as_literals(circuit)
+def as_ascii(circuit: Circuit) -> bytes:
+    """The `aag` file of a circuit in two-input ANDs."""
+    counts, outputs, ands = _as_literals(circuit)
     inputs = range(2, 2 * circuit.inputs + 2, 2)
     lines = [f"aag {counts}", *map(str, [*inputs, *outputs]), *(f"{a} {b} {c}" for a, b, c in ands)]
-    return circuit, netlists.text_of(lines) + _symbols(circuit)
+    return netlists.text_of(lines) + _symbols(circuit)
 
 
-def as_binary(circuit: Circuit) -> tuple[Circuit, bytes]:
-    circuit, counts, outputs, ands = _as_literals(circuit)
+def as_binary(circuit: Circuit) -> bytes:
+    """The `aig` file of a circuit in two-input ANDs."""
+    counts, outputs, ands = _as_literals(circuit)
     content = bytearray(netlists.text_of([f"aig {counts}", *map(str, outputs)]))
     for result, first, second in ands:
         for delta in (result - first, first - second):
             while delta >= 0x80:
-                content.append(delta & 0x7F | 0x80)
+                content.append((delta & 0x7F) | 0x80)
                 delta >>= 7
             content.append(delta)
-    return circuit, bytes(content) + _symbols(circuit)
+    return bytes(content) + _symbols(circuit)
 
 
-def _as_literals(circuit: Circuit) -> tuple[Circuit, str, list[int], list[tuple[int, int, int]]]:
-    circuit = lowered(replace(circuit, dont_cares=None), with_xor=False)
+def _as_literals(circuit: Circuit) -> tuple[str, list[int], list[tuple[int, int, int]]]:
+    """The header's counts, the outputs' literals, and each AND's own and its operands'."""
     # Lowering puts the constant, if there is one, after all the ANDs.
     pairs = [gate.wires for gate in circuit.gates if gate.wires]
     variables = circuit.inputs + len(pairs)
 
     def literal(wire: Wire) -> int:
-        return (2 * signal_of(wire) + 2 if signal_of(wire) < variables else 0) + (wire < 0)
+        signal = signal_of(wire)
+        variable = signal + 1 if signal < variables else 0
+        return 2 * variable + int(wire < 0)
 
     ands = [
         (literal(signal), max(map(literal, wires)), min(map(literal, wires)))
         for signal, wires in enumerate(pairs, circuit.inputs)
     ]
     counts = f"{variables} {circuit.inputs} 0 {len(circuit.outputs)} {len(ands)}"
-    return circuit, counts, list(map(literal, circuit.outputs)), ands
+    return counts, list(map(literal, circuit.outputs)), ands
 
 
 def _symbols(circuit: Circuit) -> bytes:

@@ -1,14 +1,12 @@
 """ISCAS BENCH, with the constants, multiplexers and look-up tables that ABC adds."""
 
 import re
-from dataclasses import replace
 from pathlib import Path
 
 from exactcert.formats.circuits import netlists
 from exactcert.formats.circuits.netlists import Build, Definition, Netlist, product_term, sum_of
 from exactcert.formats.files import numbered_lines
-from exactcert.spec.circuits.semantics import pruned, with_not_gates
-from exactcert.spec.types.circuits import Circuit, Draft, Kind, Wire
+from exactcert.spec.types.circuits import Circuit, Draft, Gate, Kind, Wire
 from exactcert.spec.types.errors import InputError
 
 MOST_LUT_INPUTS = 16
@@ -28,6 +26,7 @@ _FIXED: dict[str, tuple[int, Build]] = {
 
 
 def read(path: Path) -> Circuit:
+    """The circuit, whose gates may be defined in any order."""
     netlist = Netlist()
     for number, line in numbered_lines(path):
         text = line.partition("#")[0].strip()
@@ -54,7 +53,7 @@ def _builder(kind: str, table: str | None, fan_in: int, line: int) -> Build:
         raise netlists.sequential(f"line {line}", kind)
     if kind == "LUT" and table:
         netlists.require_within(fan_in, MOST_LUT_INPUTS, "inputs to a LUT", line)
-        if int(table, 16) >> 2**fan_in:
+        if int(table, 16) >> (2**fan_in):
             raise InputError(f"line {line}: the table {table[:20]} is too long for {fan_in} inputs")
         return lambda draft, wires: _look_up(draft, wires, int(table, 16))
     if table or kind not in (*_KINDS, *_NEGATED, *_FIXED):
@@ -70,24 +69,28 @@ def _builder(kind: str, table: str | None, fan_in: int, line: int) -> Build:
 
 def _look_up(draft: Draft, wires: list[Wire], table: int) -> Wire:
     """The first wire is the lowest bit of the index into the table."""
-    rows = [row for row in range(2 ** len(wires)) if table >> row & 1]
-    patterns = ["".join(str(row >> place & 1) for place in range(len(wires))) for row in rows]
+    rows = [row for row in range(2 ** len(wires)) if (table >> row) & 1]
+    patterns = ["".join(str((row >> place) & 1) for place in range(len(wires))) for row in rows]
     return sum_of(draft, [product_term(draft, wires, pattern) for pattern in patterns])
 
 
-def as_bytes(circuit: Circuit) -> tuple[Circuit, bytes]:
+def as_bytes(circuit: Circuit) -> bytes:
+    """The file of a circuit in plain gates, with no negated wire."""
     if not circuit.outputs:
         raise InputError("BENCH cannot hold a circuit with no output")
-    if circuit.dont_cares:
-        circuit = pruned(replace(circuit, dont_cares=None))
-    circuit = with_not_gates(netlists.in_plain_gates(circuit))
     inputs, outputs = netlists.port_names(circuit, "(),=#")
     names = netlists.signal_names(circuit, inputs, outputs)
     lines = [*(f"INPUT({name})" for name in inputs), *(f"OUTPUT({name})" for name in outputs)]
     for name, gate in zip(names[circuit.inputs :], circuit.gates, strict=True):
-        kind = "BUFF" if len(gate.wires) == 1 and gate.kind != "not" else gate.kind.upper()
-        call = f"{kind}({', '.join(names[wire] for wire in gate.wires)})"
-        lines.append(f"{name} = {call if gate.wires else 'vdd' if kind == 'AND' else 'gnd'}")
+        lines.append(f"{name} = {_expression(gate, names)}")
     ends = zip(outputs, circuit.outputs, strict=True)
     lines += [f"{name} = BUFF({names[wire]})" for name, wire in ends if names[wire] != name]
-    return circuit, netlists.text_of(lines)
+    return netlists.text_of(lines)
+
+
+def _expression(gate: Gate, names: list[str]) -> str:
+    if not gate.wires:
+        return "vdd" if gate.kind == "and" else "gnd"
+    is_copy = len(gate.wires) == 1 and gate.kind != "not"
+    kind = "BUFF" if is_copy else gate.kind.upper()
+    return f"{kind}({', '.join(names[wire] for wire in gate.wires)})"

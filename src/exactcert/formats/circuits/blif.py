@@ -33,6 +33,7 @@ class _Model:
 
 
 def read(path: Path) -> Circuit:
+    """The file's first model, flattened."""
     models = _models(path)
     if not models:
         raise InputError("the file holds no model")
@@ -57,7 +58,8 @@ def _statements(path: Path) -> Iterator[tuple[int, list[str]]]:
     first = 0
     for number, line in numbered_lines(path):
         text = line.partition("#")[0].rstrip()
-        first = first if words else number
+        if not words:
+            first = number
         words += text.removesuffix("\\").split()
         if words and not text.endswith("\\"):
             yield first, words
@@ -71,6 +73,7 @@ def _models(path: Path) -> dict[str, _Model]:
     model: _Model | None = None
     rows: list[list[str]] | None = None
     fan_in = line = 0
+    closes_models = False
     for line, (first, *words) in _statements(path):
         if not first.startswith("."):
             if rows is None:
@@ -94,11 +97,15 @@ def _models(path: Path) -> dict[str, _Model]:
             model.dont_cares = _Model()
             model = model.dont_cares
         elif command == ".end":
-            model = None
+            model, closes_models = None, True
         elif command != ".model":
             _declare(model, command, words, line)
     if rows == [] and fan_in:
         raise InputError(f"line {line}: the file ends before the rows of this .names")
+    if closes_models and model is not None:
+        raise InputError(
+            f"line {line}: the last model lacks the .end that another has; is the file whole?"
+        )
     return models
 
 
@@ -182,22 +189,33 @@ def _check_hierarchy(models: dict[str, _Model]) -> None:
         raise InputError(f"line {models[name].instances[0].line}: {name} contains itself") from None
 
 
-def as_bytes(circuit: Circuit) -> tuple[Circuit, bytes]:
+def as_bytes(circuit: Circuit) -> bytes:
+    """The file of a circuit in plain gates."""
     if not circuit.outputs:
         raise InputError("BLIF cannot hold a circuit with no output")
-    circuit = netlists.in_plain_gates(circuit)
-    ports = netlists.port_names(circuit, "#\\=")
+    inputs, outputs = netlists.port_names(circuit, "#\\=")
     main, exceptions = circuit, []
     if circuit.dont_cares:
         main = pruned(replace(circuit, dont_cares=None))
-        outside = pruned(replace(circuit, outputs=circuit.dont_cares, dont_cares=None))
-        # An output that is an input cannot be defined again, so it has no don't-cares.
-        cared = [at for at, name in enumerate(ports[1]) if name not in ports[0]]
-        outside = replace(
-            outside, outputs=tuple(outside.outputs[i] for i in cared), output_names=None
-        )
-        exceptions = [".exdc", *_network(outside, ports[0], [ports[1][at] for at in cared])]
-    return circuit, netlists.text_of([".model top", *_network(main, *ports), *exceptions, ".end"])
+        exceptions = _exceptions(circuit, inputs, outputs)
+    return netlists.text_of([".model top", *_network(main, inputs, outputs), *exceptions, ".end"])
+
+
+def _exceptions(circuit: Circuit, inputs: list[str], outputs: list[str]) -> list[str]:
+    """The network of don't-cares, in which an output that is an input cannot be defined."""
+    wires = dict(zip(outputs, circuit.dont_cares or (), strict=True))
+    for name in inputs:
+        if name in wires and not _is_constant_zero(circuit, wires.pop(name)):
+            raise InputError(
+                f"BLIF cannot hold the don't-cares of the output {name!r}, which is also an input; "
+                "write .pla or .json instead"
+            )
+    network = pruned(Circuit(circuit.inputs, circuit.gates, tuple(wires.values())))
+    return [".exdc", *_network(network, inputs, list(wires))]
+
+
+def _is_constant_zero(circuit: Circuit, wire: Wire) -> bool:
+    return wire >= circuit.inputs and circuit.gates[wire - circuit.inputs] == Gate("or", ())
 
 
 def _network(circuit: Circuit, inputs: list[str], outputs: list[str]) -> Iterator[str]:
@@ -220,4 +238,6 @@ def _rows(gate: Gate) -> list[str]:
         return [f"{all_false[0]}{all_true[1]} 1", f"{all_true[0]}{all_false[1]} 1"]
     if gate.kind == "or":
         return [f"{all_false} 0"] if gate.wires else []
-    return [f"{all_true if gate.kind == 'and' else all_false} 1".strip()]
+    if gate.kind == "not":
+        return [f"{all_false} 1"]
+    return [f"{all_true} 1".strip()]

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from exactcert.impl.circuits.graph import lowered
 from exactcert.spec.types.circuits import Circuit, Draft, Wire
 from exactcert.spec.types.errors import InputError
 
@@ -17,22 +16,28 @@ Build = Callable[[Draft, list[Wire]], Wire]
 
 @dataclass(frozen=True, slots=True)
 class Definition:
+    """How one named signal is made from others."""
+
     line: int
     reads: Sequence[str]
     build: Build
 
 
 class Netlist:
+    """Ports and definitions, each with the line that declares it."""
+
     def __init__(self) -> None:
         self.inputs: dict[str, int] = {}
         self.outputs: list[tuple[str, int]] = []
         self.definitions: dict[str, Definition] = {}
 
     def add_input(self, name: str, line: int) -> None:
+        """Declare an input, under a name that is not taken."""
         self._require_new(name, line)
         self.inputs[name] = line
 
     def define(self, name: str, definition: Definition) -> None:
+        """Define a signal, under a name that is not taken."""
         self._require_new(name, definition.line)
         self.definitions[name] = definition
 
@@ -42,6 +47,7 @@ class Netlist:
             raise InputError(f"line {line}: signal {name!r} is already defined on line {first}")
 
     def circuit(self) -> Circuit:
+        """The netlist's gates in order, with its ports' names."""
         draft = Draft(len(self.inputs))
         wires = self.build(draft, {name: at for at, name in enumerate(self.inputs)})
         circuit = draft.circuit(*(wires[name] for name, _ in self.outputs))
@@ -60,7 +66,8 @@ class Netlist:
             if name in wires:
                 stack.pop()
                 continue
-            if (definition := self.definitions.get(name)) is None:
+            definition = self.definitions.get(name)
+            if definition is None:
                 raise InputError(
                     f"line {line}: signal {name!r} is never defined; is the file whole?"
                 )
@@ -76,6 +83,7 @@ class Netlist:
 
 
 def buffer(draft: Draft, wires: list[Wire]) -> Wire:
+    """Another name for a wire, which costs no gate."""
     return wires[0]
 
 
@@ -88,25 +96,19 @@ def product_term(draft: Draft, wires: Iterable[Wire], pattern: str) -> Wire:
 
 
 def sum_of(draft: Draft, terms: list[Wire]) -> Wire:
+    """The OR of the terms. A single term needs no gate."""
     return terms[0] if len(terms) == 1 else draft.add("or", terms)
 
 
 def sequential(place: str, what: str) -> InputError:
+    """The refusal of anything that holds state."""
     return InputError(f"{place}: {what} is a latch, and only combinational circuits can be read")
 
 
 def require_within(count: int, limit: int, what: str, line: int) -> None:
+    """Refuse a count that is past its limit, before anything that large is made."""
     if count > limit:
         raise InputError(f"line {line}: {count:,} {what}; the limit is {limit:,}")
-
-
-def in_plain_gates(circuit: Circuit) -> Circuit:
-    """The circuit with no threshold gate, and XOR only on two wires."""
-    is_plain = all(
-        gate.kind != "threshold" and (gate.kind != "xor" or len(gate.wires) == 2)
-        for gate in circuit.gates
-    )
-    return circuit if is_plain else lowered(circuit, with_xor=True)
 
 
 def port_names(circuit: Circuit, forbidden: str) -> tuple[list[str], list[str]]:
@@ -114,9 +116,9 @@ def port_names(circuit: Circuit, forbidden: str) -> tuple[list[str], list[str]]:
     taken: set[str] = set()
 
     def allowed(name: str) -> str:
-        name = base = re.sub(rf"[\s\x00-\x1f{re.escape(forbidden)}]", "_", name) or "_"
+        name = re.sub(rf"[\s\x00-\x1f{re.escape(forbidden)}]", "_", name) or "_"
         while name in taken:
-            name = base = f"{base}_{len(taken)}"
+            name = f"{name}_{len(taken)}"
         taken.add(name)
         return name
 
@@ -146,4 +148,5 @@ def signal_names(circuit: Circuit, inputs: list[str], outputs: list[str]) -> lis
 
 
 def text_of(lines: Iterable[str]) -> bytes:
+    """The lines in UTF-8, each with its newline."""
     return "".join(f"{line}\n" for line in lines).encode()

@@ -1,18 +1,15 @@
 """Espresso's PLA: two levels, binary variables, and all six types of cover."""
 
 from dataclasses import replace
-from itertools import chain
 from pathlib import Path
 
 from exactcert.formats.bits import as_text
 from exactcert.formats.circuits import netlists
 from exactcert.formats.circuits.netlists import product_term, sum_of
 from exactcert.formats.files import numbered_lines
-from exactcert.impl.circuits.diagrams import two_level_covers
-from exactcert.impl.circuits.graph import XorAndGraph
-from exactcert.impl.circuits.sat import Search
-from exactcert.impl.runtime.deadline import Deadline
-from exactcert.spec.types.circuits import Circuit, Draft, Wire
+from exactcert.impl.circuits.sat import accepted_input
+from exactcert.spec.circuits.semantics import evaluate
+from exactcert.spec.types.circuits import Circuit, Draft, Kind, Wire, ports, signal_of
 from exactcert.spec.types.errors import InputError
 
 Row = tuple[str, str]
@@ -23,8 +20,36 @@ _HINTS = (".phase", ".pair")  # They steer a minimiser, and leave the function a
 _SYNONYMS = str.maketrans("42", "1-", " \t|")
 
 
+Settings = dict[str, tuple[int, list[str]]]
+"""For each keyword, its line and its words."""
+
+
 def read(path: Path) -> Circuit:
-    settings: dict[str, tuple[int, list[str]]] = {}
+    """The covers as two levels of gates, with any don't-cares."""
+    settings, numbered = _settings_and_rows(path)
+    inputs, outputs = _count(settings, ".i"), _count(settings, ".o")
+    line_of_type, words = settings.get(".type", (0, ["fd"]))
+    kind = "".join(words).lower()
+    if kind not in _TYPES:
+        raise InputError(f"line {line_of_type}: .type is one of {', '.join(_TYPES)}")
+    # Espresso's manual reads 3 as ~ and its code as 0. The two agree unless there is an OFF-set.
+    three = "3" if "r" in kind else "~"
+    rows = _rows([(number, row.replace("3", three)) for number, row in numbered], inputs, outputs)
+    if ".e" not in settings:
+        promised = _count(settings, ".p") if ".p" in settings else 1
+        if len(rows) < promised:
+            last = max(line for line, _ in (*numbered, *settings.values()))
+            raise InputError(
+                f"line {last}: the file ends after {len(rows)} product terms; is it whole?"
+            )
+    input_names = _names(settings, ".ilb", inputs)
+    output_names = _names(settings, ".ob", outputs)
+    circuit = _circuit(inputs, outputs, rows, kind)
+    return replace(circuit, input_names=input_names, output_names=output_names)
+
+
+def _settings_and_rows(path: Path) -> tuple[Settings, list[tuple[int, str]]]:
+    settings: Settings = {}
     numbered: list[tuple[int, str]] = []
     for number, line in numbered_lines(path):
         text = line.partition("#")[0]
@@ -32,7 +57,8 @@ def read(path: Path) -> Circuit:
             row = text.translate(_SYNONYMS)
             # Espresso passes over a title, which many benchmark files have.
             is_title = not settings and row.strip("01-~3")
-            numbered += [(number, row)] if row and not is_title else []
+            if row and not is_title:
+                numbered.append((number, row))
             continue
         keyword, *words = text.split()
         keyword = ".e" if keyword.lower() == ".end" else keyword.lower()
@@ -43,25 +69,10 @@ def read(path: Path) -> Circuit:
         settings[keyword] = number, words
         if keyword == ".e":
             break
-    inputs, outputs = _count(settings, ".i"), _count(settings, ".o")
-    line_of_type, words = settings.get(".type", (0, ["fd"]))
-    if (kind := "".join(words).lower()) not in _TYPES:
-        raise InputError(f"line {line_of_type}: .type is one of {', '.join(_TYPES)}")
-    # Espresso's manual reads 3 as ~ and its code as 0. The two agree unless there is an OFF-set.
-    three = "3" if "r" in kind else "~"
-    rows = _rows([(number, row.replace("3", three)) for number, row in numbered], inputs, outputs)
-    if ".e" not in settings and len(rows) < (_count(settings, ".p") if ".p" in settings else 1):
-        last = max(line for line, _ in (*numbered, *settings.values()))
-        raise InputError(
-            f"line {last}: the file ends after {len(rows)} product terms; is it whole?"
-        )
-    names = _names(settings, ".ilb", inputs), _names(settings, ".ob", outputs)
-    return replace(
-        _circuit(inputs, outputs, rows, kind), input_names=names[0], output_names=names[1]
-    )
+    return settings, numbered
 
 
-def _count(settings: dict[str, tuple[int, list[str]]], keyword: str) -> int:
+def _count(settings: Settings, keyword: str) -> int:
     if keyword not in settings:
         raise InputError(f"a PLA needs a {keyword} line")
     line, words = settings[keyword]
@@ -72,9 +83,7 @@ def _count(settings: dict[str, tuple[int, list[str]]], keyword: str) -> int:
     return int(words[0])
 
 
-def _names(
-    settings: dict[str, tuple[int, list[str]]], keyword: str, count: int
-) -> tuple[str, ...] | None:
+def _names(settings: Settings, keyword: str, count: int) -> tuple[str, ...] | None:
     if keyword not in settings:
         return None
     line, names = settings[keyword]
@@ -87,7 +96,9 @@ def _rows(numbered: list[tuple[int, str]], inputs: int, outputs: int) -> list[Ro
     """A long row may be folded over several lines, but must end where a line does."""
     rows, row, first = [], "", 0
     for number, text in numbered:
-        row, first = row + text, first if row else number
+        if not row:
+            first = number
+        row += text
         if len(row) > inputs + outputs or row[:inputs].strip("01-") or row.strip("01-~"):
             break
         if len(row) == inputs + outputs:
@@ -120,31 +131,52 @@ def _circuit(inputs: int, outputs: int, rows: list[Row], kind: str) -> Circuit:
 
 def _require_consistent(draft: Draft, covers: list[list[Wire]], kind: str) -> None:
     """No input is in both an ON-set and its OFF-set, and the three sets of type fdr hold them all."""
-    graph = XorAndGraph(draft.inputs)
-    literals = graph.add(draft.circuit(*chain(*covers)))
-    for at in range(len(covers)):
-        on, off, free = literals[3 * at : 3 * at + 3]
-        faults = {"both 1 and 0": graph.both(on, off)}
+    faults: dict[str, Wire] = {}
+    for at, (on, off, free) in enumerate(covers):
+        faults[f"output {at} is both 1 and 0"] = draft.add("and", [on, off])
         if kind == "fdr":
-            faults["in none of the three sets"] = graph.any([on, off, free]) ^ 1
-        for fault, literal in faults.items():
-            if (x := Search(graph, literal).find(Deadline())) is not None:
-                raise InputError(f"output {at} is {fault} on input {as_text(x)}")
+            in_some_set = draft.add("or", [on, off, free])
+            faults[f"output {at} is in none of the three sets"] = ~in_some_set
+    checker = draft.circuit(*faults.values())
+    x = accepted_input(checker)
+    if x is not None:
+        fault = list(faults)[evaluate(checker, x).index(1)]
+        raise InputError(f"{fault} on input {as_text(x)}")
 
 
-def as_bytes(circuit: Circuit) -> tuple[Circuit, bytes]:
-    graph, outputs = XorAndGraph(circuit.inputs), len(circuit.outputs)
+def as_bytes(circuit: Circuit) -> bytes:
+    """A PLA of type fd, for a circuit in two levels."""
+    outputs = len(circuit.outputs)
     marks: dict[tuple[str, str], list[str]] = {}
-    for at, blocks in enumerate(two_level_covers(graph, graph.add(circuit))):
-        mark = "1" if at < outputs else "-"
-        for block in blocks:
-            pattern = "".join("-" if bit is None else str(bit) for bit in block)
-            marks.setdefault((pattern, mark), ["0"] * outputs)[at % outputs] = mark
+    for at, wire in enumerate(ports(circuit)):
+        mark = "1" if at < outputs else "-"  # The don't-cares follow the outputs.
+        for term in _operands(circuit, wire, "or"):
+            row = marks.setdefault((_pattern(circuit, term), mark), ["0"] * outputs)
+            row[at % outputs] = mark
     rows = [(pattern, "".join(row)) for (pattern, _), row in marks.items()]
-    rows = rows or [("-" * circuit.inputs, "0" * outputs)]  # ABC finds no ports without a row.
+    if not rows:  # ABC finds no ports without a row.
+        rows = [("-" * circuit.inputs, "0" * outputs)]
     input_names, output_names = netlists.port_names(circuit, "#")
     lines = [f".i {circuit.inputs}", f".o {outputs}"]
-    lines += [" ".join([".ilb", *input_names])] if circuit.input_names else []
-    lines += [" ".join([".ob", *output_names])] if circuit.output_names else []
+    if circuit.input_names:
+        lines.append(" ".join([".ilb", *input_names]))
+    if circuit.output_names:
+        lines.append(" ".join([".ob", *output_names]))
     lines += [f".p {len(rows)}", *map(" ".join, rows), ".e"]
-    return _circuit(circuit.inputs, outputs, rows, "fd"), netlists.text_of(lines)
+    return netlists.text_of(lines)
+
+
+def _pattern(circuit: Circuit, term: Wire) -> str:
+    marks = ["-"] * circuit.inputs
+    for wire in _operands(circuit, term, "and"):
+        marks[signal_of(wire)] = "1" if wire >= 0 else "0"
+    return "".join(marks)
+
+
+def _operands(circuit: Circuit, wire: Wire, kind: Kind) -> tuple[Wire, ...]:
+    """The wires that a gate of this kind joins. Where there is only one, the gate is left out."""
+    if wire >= circuit.inputs:
+        gate = circuit.gates[wire - circuit.inputs]
+        if gate.kind == kind:
+            return gate.wires
+    return (wire,)
