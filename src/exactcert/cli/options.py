@@ -22,7 +22,10 @@ time_limit = click.option(
 )
 
 backend = click.option(
-    "--backend", type=click.Choice(["numpy", "jax", "cupy"]), default="numpy", help="Array library."
+    "--backend",
+    type=click.Choice(["numpy", "jax", "torch", "cupy"]),
+    default="numpy",
+    help="Array library.",
 )
 
 FUNCTIONS = """A FUNCTION is a file (.bench .blif .aag .aig .pla .json .safetensors .onnx), a callable
