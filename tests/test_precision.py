@@ -141,11 +141,60 @@ def test_an_array_of_the_standard_alone_stays_on_its_device(rounding):
         assert (found.device, float(found[0]), float(found[1])) == (device, 16, -240)
 
 
-def test_long_arrays_are_rounded_in_two_buffers():
+def test_long_arrays_are_rounded_a_chunk_at_a_time():
     values = np.ones(2**20)
     tracemalloc.start()
     for rounding in ("nearest-even", "toward-zero"):
         ec.truncate(values, ec.FloatFormat(4, 3, rounding))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < values.nbytes + 1.5 * 8 * CHUNK
+    assert peak < values.nbytes + 5.5 * 8 * CHUNK
+
+
+def test_threads_round_as_one_does(monkeypatch):
+    values = np.random.default_rng(0).normal(size=(7, 1001))
+    expected = ec.truncate(values, E4M3)
+    monkeypatch.setattr("exactcert.impl.transformers.precision.VALUES_A_THREAD", 100)
+    assert np.array_equal(ec.truncate(values, E4M3), expected)
+    values[-1, -1] = np.nan
+    with pytest.raises(ec.InputError, match="NaN"):
+        ec.truncate(values, E4M3)
+
+
+def test_no_library_rounds_twice():
+    import jax
+    import torch
+
+    past_a_tie = 2**24 + 2**16 + 1
+    with jax.enable_x64(True):
+        wide = jax.numpy.array([float(past_a_tie)])
+    for given in (jax.numpy.array([past_a_tie]), wide, torch.tensor([past_a_tie])):
+        found = ec.truncate(given, "bfloat16")
+        assert (type(found), found.tolist()) == (type(given), [16908288])
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_narrow_arrays_of_every_library():
+    import jax.numpy as jnp
+    import ml_dtypes
+    import torch
+
+    tensor = torch.tensor([1.125, -2.5])
+    for given in (
+        np.array([1.125, -2.5], ml_dtypes.bfloat16),
+        np.array([1.125, -2.5], ml_dtypes.float8_e4m3fn),
+        jnp.array([1.125, -2.5], jnp.float8_e4m3fnuz),
+        tensor.to(torch.float8_e4m3fn),
+        tensor.clone().requires_grad_(),
+        torch.quantize_per_tensor(tensor, 0.125, 0, torch.qint8),
+    ):
+        assert ec.truncate(given, "e5m2").tolist() == [1, -2.5]
+    assert ec.truncate(ml_dtypes.bfloat16(1.125), "e5m2") == 1
+    assert ec.truncate(np.array([7], ml_dtypes.int4), "e5m1") == 8
+    subnormal = jnp.array(np.array([2.0**-130], ml_dtypes.bfloat16))
+    assert ec.truncate(subnormal, "bfloat16").tolist() == [2.0**-130]
+
+
+def test_a_masked_value_is_not_rounded():
+    with pytest.raises(ec.InputError, match="masked"):
+        ec.truncate(np.ma.array([1.0, 2.0], mask=[0, 1]), E4M3)

@@ -244,7 +244,7 @@ def _require_whole_integers(numbers: Sequence[Any], floats: NDArray[Any]) -> Non
 def rows_on_the_host(array: Array, rows: NDArray[np.integer[Any]]) -> NDArray[Any]:
     """Some rows of an array. Only they leave its device."""
     if isinstance(array, np.ndarray):
-        return array[rows]
+        return array.take(rows, axis=0)
     taken = namespace(array).take(array, like(padded(rows), array), axis=0)
     return to_numpy(taken)[: len(rows)]
 

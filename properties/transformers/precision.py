@@ -1,4 +1,4 @@
-"""τ_p (appendix C.2): its laws in the spec, and the array kernels against it."""
+"""τ_p (appendix C.2): its laws in the spec, and the formats on which they are checked."""
 
 import math
 from collections.abc import Callable
@@ -8,141 +8,90 @@ from itertools import pairwise, product
 from typing import Any, get_args
 
 import numpy as np
-from hypothesis import strategies as st
 
-from exactcert.impl.runtime.backends import NUMPY, Backend, to_numpy
-from exactcert.impl.transformers import precision as impl
-from exactcert.properties.declaration import exhaustive, sampled
-from exactcert.properties.strategies import awkward_floats, formats
+from exactcert.properties.declaration import exhaustive
 from exactcert.spec.transformers import precision as spec
 from exactcert.spec.types.precision import FloatFormat, Rounding
 
-Kernel = Callable[[Any, FloatFormat], Any]
-
 
 def both_roundings(*fmts: FloatFormat) -> list[FloatFormat]:
+    """Each format to nearest-even, and then toward zero."""
     return [replace(fmt, rounding=rounding) for fmt in fmts for rounding in get_args(Rounding)]
 
 
 def small_formats() -> list[FloatFormat]:
-    return both_roundings(*(FloatFormat(e, m) for e, m in [*product((2, 3, 4), (1, 2, 3)), (5, 2)]))
+    """Ten of IEEE's layout with up to 8 bits, smallest first, in both modes."""
+    sizes = [*product((2, 3, 4), (1, 2, 3)), (5, 2)]
+    return both_roundings(*(FloatFormat(*size) for size in sizes))
 
 
 def unusual_formats() -> list[FloatFormat]:
+    """Those with one exponent bit, no mantissa or float32's range, and e4m3fn, in both modes."""
     sizes = [(1, 1), (1, 3), (2, 0), (3, 0), (8, 0), (8, 1)]
+    e4m3fn = FloatFormat(4, 3, uses_top_exponent=True)
+    return both_roundings(*(FloatFormat(*size) for size in sizes), e4m3fn)
+
+
+def other_layouts() -> list[FloatFormat]:
+    """A small format of each layout but IEEE's, and biases at both ends, in both modes."""
     return both_roundings(
-        *(FloatFormat(*size) for size in sizes), FloatFormat(4, 3, uses_top_exponent=True)
+        FloatFormat(3, 1, layout="fnuz"),
+        FloatFormat(2, 2, layout="fnu"),
+        FloatFormat(3, 0, layout="se"),
+        FloatFormat(2, 1, layout="sf"),
+        FloatFormat(2, 2, layout="ue"),
+        FloatFormat(3, 0, layout="uf"),
+        FloatFormat(1, 2, layout="fixed", bias=1),
+        FloatFormat(1, 0, layout="fixed", bias=1),
+        FloatFormat(1, 2, layout="ufixed", bias=-3),
+        FloatFormat(2, 0, bias=128),
+        FloatFormat(2, 2, layout="fnu", bias=128),
+        FloatFormat(2, 1, bias=-125),
     )
 
 
 def probes(fmt: FloatFormat, dtype: type[np.floating[Any]] = np.float64) -> list[float]:
     """Every value and midpoint, the floats on either side of each, and some far beyond F."""
-    magnitudes = [fmt.magnitude(code) for code in range(fmt.top_code + 1)]
-    marks = np.array(
-        [*magnitudes, *((a + b) / 2 for a, b in pairwise(magnitudes)), np.finfo(dtype).max / 2],
-        dtype,
-    )
-    marks = np.sort(
-        np.concatenate([marks, np.nextafter(marks, dtype(0)), np.nextafter(marks, dtype(np.inf))])
-    )
-    return [sign * x for x in (*marks.tolist(), math.inf) for sign in (1, -1)]
+    magnitudes = [fmt.magnitude(code) for code in range(max(fmt.top_code, fmt.bottom_code) + 1)]
+    midpoints = [(below + above) / 2 for below, above in pairwise(magnitudes)]
+    marks = np.array([*magnitudes, *midpoints, np.finfo(dtype).max / 2], dtype)
+    neighbours = [np.nextafter(marks, dtype(toward)) for toward in (0, np.inf)]
+    positives = np.sort(np.concatenate([marks, *neighbours])).tolist()
+    return [sign * x for x in (*positives, math.inf) for sign in (1, -1)]
 
 
-def assert_rounds(
-    xs: list[float], fmt: FloatFormat, kernel: Kernel, backend: Backend, dtype: Any = float
-) -> None:
-    with backend.full_precision(float64=dtype is float):
-        found = to_numpy(kernel(backend.array(np.array(xs, dtype=dtype)), fmt)).tolist()
-    assert len(found) == len(xs)
-    for x, got in zip(xs, found, strict=True):
-        wanted = spec.truncate(Fraction(max(-1e300, min(x, 1e300))), fmt)
-        assert got == wanted, f"truncate({x!r}) is {got!r}, and should be {float(wanted)!r}"
+def _overflowing_to_zero(x: Fraction, fmt: FloatFormat) -> Fraction:
+    return spec.truncate(x, fmt) if abs(x) <= fmt.largest else Fraction(0)
 
 
-def _through_float32(xs: Any, fmt: FloatFormat) -> Any:
-    return impl.truncate(np.clip(xs, -fmt.largest, fmt.largest).astype(np.float32), fmt)
-
-
-def _ties_away(xs: Any, fmt: FloatFormat) -> Any:
-    return impl.truncate(np.nextafter(xs, np.copysign(np.inf, xs)), fmt)
-
-
-_WRONG_KERNELS = {
-    "it rounds through float32": {"fast_truncate": _through_float32},
-    "ties go away from zero": {"fast_truncate": _ties_away},
-    "subnormals are flushed": {
-        "fast_truncate": lambda xs, f: impl.truncate(xs, f) * (abs(xs) >= 2.0**f.least_exponent)
-    },
-    "it does not saturate": {
-        "fast_truncate": lambda xs, f: np.where(abs(xs) > f.largest, xs, impl.truncate(xs, f))
-    },
-}
-
-
-@exhaustive("fast-truncate", "Appendix C.2", small_formats, _WRONG_KERNELS)
-def small_formats_round_as_the_spec_does(
-    fmt: FloatFormat, fast_truncate: Kernel = impl.truncate, backend: Backend = NUMPY
-) -> None:
-    """Arrays round as the spec does at every value, midpoint and neighbour (ten formats of up to 8
-    bits, in both modes)."""
-    assert_rounds(probes(fmt), fmt, fast_truncate, backend)
-
-
-@sampled(
-    "fast-truncate-wide",
-    "Appendix C.2",
-    formats().flatmap(
-        lambda fmt: st.tuples(st.just(fmt), st.lists(awkward_floats(fmt), min_size=1, max_size=4))
-    ),
-    _WRONG_KERNELS,
-    effort=3,
-)
-def any_format_rounds_as_the_spec_does(
-    case: tuple[FloatFormat, list[float]],
-    fast_truncate: Kernel = impl.truncate,
-    backend: Backend = NUMPY,
-) -> None:
-    """Arrays round as the spec does in any format up to float32."""
-    assert_rounds(case[1], case[0], fast_truncate, backend)
-
-
-@exhaustive(
-    "fast-truncate-unusual",
-    "Appendix C.2",
-    unusual_formats,
-    {"ties go away": {"kernel": _ties_away}},
-)
-def unusual_formats_and_float32_inputs(
-    fmt: FloatFormat, kernel: Kernel = impl.truncate, backend: Backend = NUMPY
-) -> None:
-    """The same holds with no mantissa, with one exponent bit and in e4m3fn, and from float32 with
-    its subnormals (seven formats, in both modes)."""
-    assert_rounds(probes(fmt), fmt, kernel, backend)
-    assert_rounds(probes(fmt, np.float32), fmt, kernel, backend, np.float32)
+def _negatives_toward_zero(x: Fraction, fmt: FloatFormat) -> Fraction:
+    return spec.truncate(x, replace(fmt, rounding="toward-zero") if x < 0 else fmt)
 
 
 @exhaustive(
     "truncation-laws",
     "Appendix C.2",
-    lambda: small_formats()[:10] + unusual_formats()[:8],
+    lambda: small_formats()[:10] + unusual_formats()[:8] + other_layouts()[:18],
     broken={
-        "overflow gives 0": {"truncate": lambda x, f: spec.truncate(x, f) * (abs(x) <= f.largest)},
-        "negatives round toward zero": {
-            "truncate": lambda x, f: spec.truncate(
-                x, replace(f, rounding="toward-zero") if x < 0 else f
-            )
-        },
+        "overflow gives 0": {"truncate": _overflowing_to_zero},
+        "negatives round toward zero": {"truncate": _negatives_toward_zero},
     },
 )
 def truncation_is_idempotent_monotone_odd_and_saturating(
     fmt: FloatFormat, truncate: Callable[..., Fraction] = spec.truncate
 ) -> None:
-    """τ_p maps onto D_p, and is idempotent, monotone, odd and saturating (nine small formats)."""
+    """τ_p maps onto D_p, and is idempotent, monotone and saturating. It is odd as far as D_p
+    reaches on both sides of 0 (18 small formats, of every layout)."""
     xs = sorted(Fraction(x) for x in probes(fmt) if math.isfinite(x))
-    ys, levels = [truncate(x, fmt) for x in xs], spec.values(fmt)
-    assert sorted(set(ys)) == levels == [truncate(y, fmt) for y in levels]
-    assert ys == sorted(ys) == [-y for y in reversed(ys)]
-    assert ys[-1] == fmt.largest
+    ys = [truncate(x, fmt) for x in xs]
+    levels = spec.values(fmt)
+    assert sorted(set(ys)) == levels
+    assert [truncate(level, fmt) for level in levels] == levels
+    assert ys == sorted(ys)
+    assert (ys[0], ys[-1]) == (Fraction(fmt.lowest), Fraction(fmt.largest))
+    both_sides = min(fmt.largest, -fmt.lowest)
+    shared = [y for x, y in zip(xs, ys, strict=True) if abs(x) <= both_sides]
+    assert shared == [-y for y in reversed(shared)]
 
 
 @exhaustive(

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -177,7 +177,7 @@ def _minimum_certificates(population: Population) -> dict[str, Cell]:
     if not population.audited:
         return {}
     whole = read_source(list(population.audited))
-    held_out = replace(whole, errors=whole.errors.restricted_to(HeldOut(population.bits).points()))
+    held_out = whole.restricted_to(HeldOut(population.bits).points())
     sizes: dict[str, Cell] = {}
     for name, source in (("whole domain", whole), ("held-out set", held_out)):
         found = certify(source, time_limit=SECONDS_A_CERTIFICATE)

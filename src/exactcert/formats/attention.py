@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from exactcert.formats.files import PathLike
-from exactcert.formats.precision import parse_format
+from exactcert.formats.precision import FormatLike, parse_format
 from exactcert.formats.tensors import Tensors, write_tensors
 from exactcert.impl.runtime.backends import to_numpy
 from exactcert.impl.transformers.precision import truncate
@@ -31,23 +31,31 @@ class _Reader:
     """Takes arrays by name, checking that each has its shape and holds only values of the format."""
 
     def __init__(self, arrays: Mapping[str, ArrayLike], fmt: FloatFormat) -> None:
-        self.unread, self.format = dict(arrays), fmt
+        self.unread = dict(arrays)
+        self.format = fmt
 
     def take(self, name: str, *shape: int | None) -> NDArray[np.float64]:
         if name not in self.unread:
             raise InputError(f"the array {name!r} is missing")
         try:
-            array = np.array(to_numpy(self.unread.pop(name)), dtype=float, ndmin=len(shape))
+            given = np.array(to_numpy(self.unread.pop(name)), ndmin=len(shape))
+            array = given.astype(float)
         except (TypeError, ValueError):
             raise InputError(f"{name!r} is not an array of numbers") from None
         fits = all(want in (None, got) for want, got in zip(shape, array.shape, strict=False))
         if array.ndim != len(shape) or not array.size or not fits:
             wanted = ", ".join(str(size or "any") for size in shape)
             raise InputError(f"{name!r} has shape {array.shape}, but needs ({wanted})")
-        if (strays := array[truncate(np.nan_to_num(array), self.format) != array]).size:
+        is_stray = truncate(np.nan_to_num(array), self.format) != array
+        if given.dtype.kind != "f":
+            # As Python's numbers they compare exactly, so a long integer cannot pass for its float.
+            is_stray |= given.astype(object) != array.astype(object)
+        if is_stray.any():
+            stray = given[is_stray][0]
             raise InputError(
-                f"{name!r} holds {strays[0]}, which {self.format} lacks; `truncate` rounds it"
+                f"{name!r} holds {stray}, which {self.format} lacks; `truncate` rounds it"
             )
+        # There is one zero.
         return np.where(array == 0, 0.0, array)
 
     def matrix(self, name: str, rows: int | None, columns: int) -> Matrix:
@@ -65,32 +73,37 @@ class _Reader:
         projection = self.matrix(f"{name}.projection", None, width)
         query = self.affine(f"{name}.query", None, len(projection))
         key = self.affine(f"{name}.key", len(query.bias), len(projection))
-        return Head(projection, query, key, self.affine(f"{name}.value", None, len(projection)))
+        value = self.affine(f"{name}.value", None, len(projection))
+        return Head(projection, query, key, value)
 
     def layer(self, name: str, width: int) -> Layer:
         heads: list[Head] = []
         while not heads or self.has(f"{name}.heads.{len(heads)}"):
             heads.append(self.head(f"{name}.heads.{len(heads)}", width))
         output = self.affine(f"{name}.output", width, sum(len(head.value.bias) for head in heads))
-        if not self.has(name := f"{name}.feedforward"):
-            return Layer(tuple(heads), output)
+        return Layer(tuple(heads), output, self.feedforward(f"{name}.feedforward", width))
+
+    def feedforward(self, name: str, width: int) -> Feedforward | None:
+        if not self.has(name):
+            return None
         projection = self.matrix(f"{name}.projection", None, width)
         up = self.affine(f"{name}.up", None, len(projection))
         down = self.affine(f"{name}.down", width, len(up.bias))
-        return Layer(tuple(heads), output, Feedforward(projection, up, down))
+        return Feedforward(projection, up, down)
 
 
 def build_transformer(
     arrays: Mapping[str, ArrayLike],
-    fmt: FloatFormat | str,
+    fmt: FormatLike,
     *,
     attention: Attention = "average",
     causal: bool = False,
 ) -> Transformer:
     """From arrays named as in docs/formats.md. A bias that is left out is zero."""
     if attention not in get_args(Attention):
-        raise InputError(f"attention is 'average' or 'unique', not {attention!r}")
-    reader, layers = _Reader(arrays, parse_format(fmt)), list[Layer]()
+        raise InputError(f"`attention` is 'average' or 'unique', not {attention!r}")
+    reader = _Reader(arrays, parse_format(fmt))
+    layers: list[Layer] = []
     embedding = reader.take("embedding", None, None, None)
     width = embedding.shape[-1]
     while reader.has(f"layers.{len(layers)}"):
@@ -118,6 +131,7 @@ def arrays_of(model: Transformer) -> dict[str, NDArray[np.float32]]:
 
 
 def write_transformer(model: Transformer, path: PathLike) -> None:
+    """Write the weights as float32, with the format and the kind of attention as notes."""
     fmt = model.format
     fields = {
         "format": str(fmt),
@@ -129,6 +143,7 @@ def write_transformer(model: Transformer, path: PathLike) -> None:
 
 
 def transformer_from(tensors: Tensors) -> Transformer:
+    """The Transformer in a file, checked as `build_transformer` checks any arrays."""
     fmt = parse_format(tensors.field("format", str), tensors.field("rounding", str))
     attention = tensors.field("attention", str)
     causal = tensors.field("causal", bool)

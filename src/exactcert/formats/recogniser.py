@@ -14,15 +14,19 @@ KIND = "recogniser"
 
 
 def write_recogniser(model: Recogniser, path: PathLike, notes: Mapping[str, Any]) -> None:
+    """Write the weights, with notes on how they were trained."""
     write_tensors(path, KIND, {**notes, "bits": model.bits}, model.weights)
 
 
 def recogniser_from(tensors: Tensors) -> Recogniser:
+    """The recogniser in a file, once each of its weights is seen to fit."""
     bits, arrays = tensors.field("bits", int), tensors.arrays
     sizes = np.shape(arrays.get("layers.0.up.weight", ()))
-    if not 1 <= bits <= MOST_BITS or len(sizes) != 2 or not all(sizes) or sizes[0] % HEADS:
+    width, hidden = sizes if len(sizes) == 2 else (0, 0)
+    fits_the_heads = width > 0 and width % HEADS == 0
+    if not (1 <= bits <= MOST_BITS and fits_the_heads and hidden > 0):
         raise InputError("its sizes are not those of a recogniser")
-    for name, shape in weight_shapes(bits, layer_count(arrays), *sizes).items():
+    for name, shape in weight_shapes(bits, layer_count(arrays), width, hidden).items():
         array = arrays.get(name)
         if array is None or array.shape != shape or array.dtype != np.float32:
             raise InputError(f"it needs {name!r} as float32 of shape {shape}")
