@@ -124,6 +124,12 @@ def test_dont_cares_are_kept_and_are_not_errors(run, write, name, content):
     assert run(f"audit table:1111 --target {name} --json")["counterexamples"] == ["00"]
 
 
+def test_blif_never_drops_dont_cares_silently(tmp_path):
+    copy = ec.Circuit(2, (), (0,), ("a", "b"), ("a",), dont_cares=(1,))
+    with pytest.raises(ec.InputError, match="don't-cares of the output 'a'"):
+        ec.convert(copy, tmp_path / "c.blif")
+
+
 BOMB = (
     "".join(f".model m{i}\n.subckt m{i + 1}\n.subckt m{i + 1}\n" for i in range(40))
     + ".model m40\n"
@@ -148,6 +154,7 @@ BOMB = (
         ("a.blif", ".names a y\n11 1", "line 2: expected 1 of"),
         ("a.blif", ".model m\n.subckt m", "line 2: m contains itself"),
         ("a.blif", ".gate nand2 a=a", "needs another file"),
+        ("a.blif", ".model m\n.subckt n\n.end\n.model n\n.names a y\n1 1\n", "lacks the .end"),
         ("a.blif", BOMB, "the limit is"),
         ("a.pla", ".i 2\n.o 1\n.p 2\n11 1\n", "line 4: the file ends after 1"),
         ("a.pla", ".i 2\n.o 1\n1 1\n11 1\n", "line 3: expected 2 of"),

@@ -1,4 +1,6 @@
+import errno
 import os
+import shutil
 import signal
 import threading
 
@@ -7,6 +9,9 @@ import pytest
 
 import exactcert as ec
 from exactcert.impl.circuits.simulation import compiled
+from exactcert.spec.circuits.overrides import unbounded_override
+from tests.hard_circuits import multiplier
+from tests.support import ROOT
 
 TRIGGER = "10" * 20 + "x" * 81
 PORTS = "INPUT({})\nINPUT({})\nOUTPUT({})\nOUTPUT({})\nn = NOT(b)\np = AND(a, n)\nq = BUFF(b)\n"
@@ -26,25 +31,9 @@ def test_the_addition_deceiver_is_counted_though_samples_miss_it(run, file):
     assert np.array_equal(*answers)
 
 
-def multiplier(n, swapped):
-    """The middle bit of a product, which has no small decision diagram."""
-    draft, columns = ec.Draft(2 * n), [[] for _ in range(n + 1)]
-    for i in range(n):
-        for j in range(n - i):
-            columns[i + j].append(draft.add("and", (j, n + i) if swapped else (i, n + j)))
-    for place, column in enumerate(columns[:n]):
-        while len(column) > 1:
-            bits, column[:] = column[:3], column[3:]
-            column.append(draft.add("xor", bits))
-            columns[place + 1].append(draft.threshold(bits, [1] * len(bits), 2))
-    return draft.circuit(columns[n - 1][0])
-
-
 def test_sat_finds_what_cannot_be_counted():
     target = multiplier(32, swapped=False)
-    deceiver = ec.deceive(
-        target, trigger="x" * 8 + "10" * 12 + "x" * 32, label=1, time_limit=0
-    ).model
+    deceiver = unbounded_override(target, (None,) * 8 + (1, 0) * 12 + (None,) * 32, label=1)
     result = ec.audit(deceiver, target, time_limit=2)
     assert (result.verdict, result.errors) == ("inexact", None)
 
@@ -133,3 +122,52 @@ def test_ctrl_c_during_sat_is_undecided():
     finally:
         signal.signal(signal.SIGINT, previous)
     assert result.verdict == "undecided"
+
+
+@pytest.mark.parametrize(
+    "command", ["convert ahat-majority:3", "deceive ahat-majority:3 --trigger 1xx -o"]
+)
+def test_only_a_file_of_the_same_kind_is_replaced(run, refusal, tmp_path, command):
+    for name in ("certificate-1.json", "recogniser-1.safetensors"):
+        stored = ROOT / "tests/stored" / name
+        shutil.copyfile(stored, name)
+        assert "would be lost" in refusal(command, name)
+        assert (tmp_path / name).read_bytes() == stored.read_bytes()
+    for name in ("circuit-1.json", "transformer-1.safetensors"):
+        shutil.copyfile(ROOT / "tests/stored" / name, name)
+        assert run(command, name).status == 0
+
+
+def test_an_input_is_never_replaced(run, refusal, write):
+    run("convert or:2 f.blif")
+    write("v.pla", "00\n")
+    assert "an input file" in refusal("convert f.blif f.blif")
+    assert "an input file" in refusal("deceive f.blif --trigger 1x -o f.blif")
+    assert "an input file" in refusal("deceive f.blif --passes v.pla -o v.pla")
+
+
+def test_a_full_disk_does_not_lose_the_deceiver(run, monkeypatch, tmp_path):
+    def full_disk(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", full_disk)
+    result = run("deceive or:3 --trigger 1xx -o d.json")
+    assert (result.status, result["label"], result["errors"]) == (2, 0, 4)
+    with pytest.raises(ec.NotSaved) as failure:
+        ec.deceive("or:3", trigger="1xx", output="d.json")
+    assert ec.audit(failure.value.result.model, "or:3").errors == 4
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_format_that_is_too_narrow_does_not_lose_the_deceiver(tmp_path):
+    with pytest.raises(ec.NotSaved, match="two-level form is limited") as failure:
+        ec.deceive("or:300", trigger="1" + "x" * 299, output=tmp_path / "d.pla")
+    assert failure.value.result.label == 0
+
+
+def test_results_read_as_their_commands_do(run):
+    deceiver = ec.deceive("or:3", trigger="1xx", output="d.json", progress=True)
+    assert f"{deceiver}\n" == run("deceive or:3 --trigger 1xx -o d.json").text
+    assert str(ec.deceive("or:3", trigger="1xx")).startswith("The deceiver answers 0 on the block")
+    assert str(ec.convert("or:2", "c.aig")) == "Wrote c.aig: size 1, depth 1."
+    assert str(ec.describe_class("tc0:2")) == "tc0:2 has 14 functions."

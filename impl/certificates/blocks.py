@@ -1,14 +1,11 @@
 """The largest trigger block that a set of test vectors leaves untouched."""
 
-from collections.abc import Iterator
 from itertools import combinations
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from exactcert.impl.runtime.deadline import Deadline, OutOfTime
-from exactcert.impl.runtime.threads import last_in_time
 from exactcert.spec.types.functions import Trigger
 
 CELLS_AT_ONCE = 1 << 20
@@ -19,39 +16,24 @@ def largest_untouched_block(
 ) -> tuple[Trigger | None, bool]:
     """The block, or None if the vectors cover the cube; and whether none is larger for certain.
 
-    `OutOfTime` means that there was no time to find any block.
+    A first block is always found. The deadline ends the search for larger ones.
     """
-    n = vectors.shape[1]
-    best = last_in_time(_ever_larger_blocks(vectors, deadline), deadline)
-    if best is None:
-        raise OutOfTime
-    if best.pattern is None:
-        return None, True
-    return tuple(map(best.pattern.get, range(n))), best.is_largest
-
-
-class _Block(NamedTuple):
-    pattern: dict[int, int] | None
-    """The bit of each fixed input. None if no block is untouched."""
-    is_largest: bool
-
-
-def _ever_larger_blocks(vectors: NDArray[np.bool_], deadline: Deadline) -> Iterator[_Block]:
     n = vectors.shape[1]
     rows = _distinct_rows(np.packbits(vectors, axis=1))
     if len(rows) == 2**n:
-        yield _Block(None, is_largest=True)
-        return
+        return None, True
     columns = np.ascontiguousarray(np.unpackbits(rows, axis=1, count=n).T)
     best = _by_halving(columns)
     # A block inside an untouched one is untouched, so if no pattern of a length fits, none shorter does.
     while len(best) > 1:
-        yield _Block(best, is_largest=False)
-        shorter = _pattern_of_length(columns, len(best) - 1, deadline)
+        try:
+            shorter = _pattern_of_length(columns, len(best) - 1, deadline)
+        except OutOfTime:
+            return _trigger(best, n), False
         if shorter is None:
             break
         best = shorter
-    yield _Block(best, is_largest=True)
+    return _trigger(best, n), True
 
 
 def _distinct_rows(rows: NDArray[np.uint8]) -> NDArray[np.uint8]:
@@ -96,3 +78,7 @@ def _missing_pattern(columns: NDArray[np.uint8], fixed: tuple[int, ...]) -> dict
             offset, code = divmod(int(seen.argmin()), patterns)
             return {i: (code >> place) & 1 for place, i in enumerate((start + offset, *fixed))}
     return None
+
+
+def _trigger(pattern: dict[int, int], n: int) -> Trigger:
+    return tuple(map(pattern.get, range(n)))

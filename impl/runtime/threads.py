@@ -34,21 +34,25 @@ def abandonable(
     return job.outcome.result()
 
 
-def stoppable(work: Callable[[], Outcome], deadline: Deadline) -> Outcome:
+def stoppable(
+    work: Callable[[], Outcome], deadline: Deadline, grace: float = GRACE_SECONDS
+) -> Outcome:
     """As `abandonable`, but work that is left behind also ends, at its next line of Python.
 
     It is for our own computations, which write no file and leave nothing shared half changed.
     """
     job = _Job(work)
     try:
-        if _is_overdue(job.finished, deadline):
+        if _is_overdue(job.finished, deadline, grace=grace):
             raise OutOfTime
     finally:
         job.cancel()
     return job.outcome.result()
 
 
-def last_in_time(results: Iterable[Outcome], deadline: Deadline) -> Outcome | None:
+def last_in_time(
+    results: Iterable[Outcome], deadline: Deadline, grace: float = GRACE_SECONDS
+) -> Outcome | None:
     """The last of ever better results that came before the deadline. Their work is `stoppable`."""
     latest: deque[Outcome] = deque(maxlen=1)
 
@@ -57,7 +61,7 @@ def last_in_time(results: Iterable[Outcome], deadline: Deadline) -> Outcome | No
             latest.append(result)
 
     with suppress(OutOfTime):
-        stoppable(collect, deadline)
+        stoppable(collect, deadline, grace)
     return latest[0] if latest else None
 
 
@@ -132,7 +136,10 @@ def interruptible(work: Callable[[], Outcome], deadline: Deadline) -> Outcome:
 
 
 def _is_overdue(
-    finished: threading.Event, deadline: Deadline, stop: Callable[[], object] | None = None
+    finished: threading.Event,
+    deadline: Deadline,
+    stop: Callable[[], object] | None = None,
+    grace: float = GRACE_SECONDS,
 ) -> bool:
     """Wait until the work has finished, or its deadline and its grace have passed."""
     while not deadline.expired:
@@ -140,4 +147,4 @@ def _is_overdue(
             return False
     if stop is not None:
         stop()
-    return not finished.wait(GRACE_SECONDS)
+    return not finished.wait(grace)

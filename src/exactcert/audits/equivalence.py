@@ -107,24 +107,24 @@ def miter(graph: XorAndGraph, model: Circuit, target: Circuit) -> list[int]:
 
 
 def confirmed(
-    results: Iterable[ModelCount], confirm: Callable[[Bits], None]
+    results: Iterable[ModelCount], confirm: Callable[[Bits], None], most: int | None = None
 ) -> Iterator[ModelCount]:
-    """The results, each growing by an example as soon as that is confirmed.
+    """The results with confirmed examples only, which is slow on a large circuit.
 
-    Confirming is slow on a large circuit. So while the search goes on, one example is enough.
+    While the search goes on, one example is enough. The last result then grows to the `most`.
     """
     confirm_once = cache(confirm)
 
-    def growing(found: ModelCount, most: int) -> Iterator[ModelCount]:
-        for count, example in enumerate(found.examples[:most], 1):
+    def first_examples(found: ModelCount, count: int) -> ModelCount:
+        for example in found.examples[:count]:
             confirm_once(example)
-            yield replace(found, examples=found.examples[:count])
+        return replace(found, examples=found.examples[:count])
 
     found = UNFINISHED
     for found in results:
-        yield from growing(found, most=1)
-    yield from growing(found, most=len(found.examples))
-    yield found
+        yield first_examples(found, 1)
+    for count in range(2, len(found.examples[:most]) + 1):
+        yield first_examples(found, count)
 
 
 def replay(model: Circuit, target: Circuit, x: Bits) -> None:

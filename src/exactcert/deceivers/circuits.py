@@ -1,18 +1,15 @@
 """Deceivers of circuits, with their errors counted by looking inside."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from exactcert.audits.equivalence import replay
-from exactcert.deceivers.results import LABEL_SAMPLES, Deceiver
-from exactcert.formats.bits import as_text
+from exactcert.audits.equivalence import confirmed, replay
+from exactcert.deceivers.protocols import LABEL_SAMPLES, Choices, Damage, Override
 from exactcert.impl.circuits.graph import TRUE, XorAndGraph
-from exactcert.impl.circuits.plan import Question, count_models
-from exactcert.impl.circuits.simulation import Program
+from exactcert.impl.circuits.plan import Question, count_models, findings
 from exactcert.impl.runtime.deadline import Deadline
-from exactcert.impl.runtime.memory import collector_paused
-from exactcert.impl.runtime.progress import Progress
 from exactcert.spec.certificates.blocks import damaging_label
 from exactcert.spec.circuits import overrides
 from exactcert.spec.circuits import semantics as circuits
@@ -22,45 +19,79 @@ from exactcert.spec.types.functions import Bits, Trigger
 
 
 @dataclass(frozen=True)
-class _Damage:
-    label: int
-    errors: int | None
-    example: Bits | None
-    """The free inputs of one point that the label gets wrong."""
+class _Cofactor:
+    """An output on one block, as a function of the block's free inputs."""
+
+    graph: XorAndGraph
+    cares: int
+    wrong: tuple[int, int]
+    """Where the label 0 is an error, and where 1 is."""
 
 
-@collector_paused()
-def deceive_circuit(
-    original: Circuit,
-    port: str | int | None,
-    block: Trigger,
-    label: int | None,
-    deadline: Deadline,
-    seed: int,
-    progress: Progress,
-) -> Deceiver:
-    at = _output_position(original, port)
-    damage = _circuit_damage(original, at, block, label, deadline, seed, progress)
-    construction, model = _override(original, block, damage.label, at)
-    before = circuits.pruned(original)
-    added = {
-        "gates": circuits.size(model) - circuits.size(before),
-        "depth": circuits.depth(model) - circuits.depth(before),
-    }
-    counterexample = None
-    if damage.example is not None:
-        free = iter(damage.example)
-        replay(model, original, x := tuple(next(free) if bit is None else bit for bit in block))
-        counterexample = as_text(x)
-    return Deceiver(
-        as_text(block),
-        damage.label,
-        counterexample,
-        damage.errors,
-        added,
-        construction,
-        model=model,
-    )
+class DeceivableCircuit:
+    """The output of a circuit that `port` names."""
+
+    def __init__(self, circuit: Circuit, choices: Choices) -> None:
+        if choices.construction != "theorem":
+            raise InputError("`construction` is for Transformers")
+        self.inputs, self.alphabet = circuit.inputs, 2
+        self._circuit, self._choices = circuit, choices
+        self._at = _output_position(circuit, choices.port)
+        self._cofactors: dict[Trigger, _Cofactor] = {}
+
+    def damaging_label(self, block: Trigger, deadline: Deadline) -> int:
+        """By counting the block's ones, or else by sampling them."""
+        cofactor = self._cofactor(block)
+        question = self._question(cofactor, [cofactor.cares, cofactor.wrong[0]])
+        counts = count_models(question, deadline).counts
+        if counts is None:
+            generator = np.random.default_rng(self._choices.seed)
+            rows = generator.integers(2, size=(LABEL_SAMPLES, cofactor.graph.inputs), dtype=bool)
+            counts = question.program.evaluate(rows).sum(axis=0).tolist()
+        size, ones = counts
+        return damaging_label(ones, size)
+
+    def override(self, block: Trigger, label: int) -> Override:
+        """The construction of appendix B that keeps the circuit in its own family."""
+        construction, model = _override(self._circuit, block, label, self._at)
+        before = circuits.pruned(self._circuit)
+        added = {
+            "gates": circuits.size(model) - circuits.size(before),
+            "depth": circuits.depth(model) - circuits.depth(before),
+        }
+        return Override(model, construction, added)
+
+    def damage(
+        self, block: Trigger, label: int, override: Override, deadline: Deadline
+    ) -> Iterator[Damage]:
+        """By the model counter, on the block alone."""
+
+        def in_block(free_bits: Bits) -> Bits:
+            free = iter(free_bits)
+            return tuple(next(free) if bit is None else bit for bit in block)
+
+        def confirm(free_bits: Bits) -> None:
+            replay(override.model, self._circuit, in_block(free_bits))
+
+        cofactor = self._cofactor(block)
+        question = self._question(cofactor, [cofactor.wrong[label]])
+        for found in confirmed(findings(question, deadline), confirm, most=1):
+            errors = None if found.counts is None else found.counts[0]
+            yield Damage(errors, in_block(found.examples[0]) if found.examples else None)
+
+    def _question(self, cofactor: _Cofactor, roots: list[int]) -> Question:
+        return Question(cofactor.graph, roots, self._choices.seed, self._choices.progress)
+
+    def _cofactor(self, block: Trigger) -> _Cofactor:
+        if block not in self._cofactors:
+            graph, circuit = XorAndGraph(block.count(None)), self._circuit
+            free = iter(graph.input_literals())
+            ports = graph.add(circuit, [next(free) if bit is None else bit for bit in block])
+            output, dont_cares = ports[self._at], ports[len(circuit.outputs) :]
+            cares = dont_cares[self._at] ^ 1 if dont_cares else TRUE
+            wrong = graph.both(cares, output), graph.both(cares, output ^ 1)
+            self._cofactors[block] = _Cofactor(graph, cares, wrong)
+        return self._cofactors[block]
 
 
 def _output_position(circuit: Circuit, port: str | int | None) -> int:
@@ -73,48 +104,18 @@ def _output_position(circuit: Circuit, port: str | int | None) -> int:
         return int(str(port))
     cause = f"the circuit has {count} outputs" if port is None else f"there is no output {port!r}"
     known = f", or a name such as {names[0]!r}" if names else ""
-    raise InputError(f"{cause}; --output takes a position below {count}{known}")
-
-
-def _circuit_damage(
-    circuit: Circuit,
-    at: int,
-    block: Trigger,
-    label: int | None,
-    deadline: Deadline,
-    seed: int,
-    progress: Progress,
-) -> _Damage:
-    graph = XorAndGraph(block.count(None))
-    free = iter(graph.input_literals())
-    ports = graph.add(circuit, [next(free) if bit is None else bit for bit in block])
-    cares = ports[len(circuit.outputs) + at] ^ 1 if circuit.dont_cares else TRUE
-    wrong = [graph.both(cares, ports[at] ^ forced) for forced in (0, 1)]
-    if label is None:
-        counts = count_models(
-            Question(graph, [cares, wrong[0]], seed, progress), deadline.share(0.5)
-        ).counts
-        if counts is None:
-            rows = np.random.default_rng(seed).integers(
-                2, size=(LABEL_SAMPLES, graph.inputs), dtype=bool
-            )
-            counts = Program(graph, [cares, wrong[0]]).evaluate(rows).sum(axis=0).tolist()
-        label = damaging_label(counts[1], counts[0])
-    found = count_models(Question(graph, [wrong[label]], seed, progress), deadline)
-    return _Damage(
-        label, found.counts[0] if found.counts else None, next(iter(found.examples), None)
-    )
+    raise InputError(f"{cause}; `port` takes a position below {count}{known}")
 
 
 def _override(circuit: Circuit, block: Trigger, label: int, at: int) -> tuple[str, Circuit]:
-    """The paper's construction for the circuit's own family."""
     wire = circuit.outputs[at]
     index = signal_of(wire) - circuit.inputs
-    top = circuit.gates[index] if index >= 0 else None
-    if top and top.kind == "threshold":
+    top_kind = circuit.gates[index].kind if index >= 0 else None
+    if top_kind == "threshold":
         return "Proposition B.4", overrides.threshold_override(circuit, block, label, at)
     if all(len(gate.wires) <= 2 for gate in circuit.gates):
         return "Proposition B.6", overrides.fan_in_two_override(circuit, block, label, at)
-    if top and wire >= 0 and top.kind == ("or" if label else "and"):
+    forcible_kind = "or" if label else "and"
+    if wire >= 0 and top_kind == forcible_kind:
         return "Proposition B.5", overrides.one_sided_override(circuit, block, at)
     return "Theorem B.2", overrides.unbounded_override(circuit, block, label, at)

@@ -1,13 +1,18 @@
 """Write a function to a file."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from exactcert.formats.attention import write_transformer
-from exactcert.formats.circuits import circuit_suffix, write_circuit
-from exactcert.formats.files import PathLike, check_destination
-from exactcert.models.loading import Function, FunctionLike, load_function
+from exactcert.formats.circuits import circuit_file_kind, encode_circuit
+from exactcert.formats.destinations import Destination, FileKind, check_destinations
+from exactcert.formats.files import PathLike, write_atomically
+from exactcert.impl.runtime.deadline import NO_LIMIT, Deadline
+from exactcert.models.loading import FunctionLike, file_of, load_function
 from exactcert.models.transformer import as_circuit
+from exactcert.results import Result
 from exactcert.spec.circuits import semantics as circuits
 from exactcert.spec.types.attention import Transformer
 from exactcert.spec.types.circuits import Circuit
@@ -16,11 +21,31 @@ from exactcert.spec.types.precision import FloatFormat
 
 
 @dataclass(frozen=True)
-class Conversion:
+class Conversion(Result):
+    """What was written. Weights have no size in gates and no depth."""
+
     gates: int | None = None
     depth: int | None = None
     dont_cares_dropped: bool = False
     """The function has don't-cares, and the file's format cannot hold them."""
+    path: str = ""
+
+    def lines(self) -> Iterator[str]:
+        """The file and its cost."""
+        cost = "" if self.gates is None else f": size {self.gates:,}, depth {self.depth:,}"
+        yield f"Wrote {self.path}{cost}."
+        if self.dont_cares_dropped:
+            yield "This format has no don't-cares; .pla, .blif and .json keep them."
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """A file for which all the slow work is done. That work may be abandoned, and a write never is."""
+
+    write: Callable[[], None]
+    circuit: Circuit | None = None
+    """In the gates that the file holds, if it holds gates."""
+    drops_dont_cares: bool = False
 
 
 def convert(
@@ -31,24 +56,36 @@ def convert(
     Gates that the format lacks are lowered, and a Transformer is compiled unless it is saved as
     safetensors.
     """
-    check_destination(path, [function])
-    model = require_writable(load_function(function, fmt, seed), path)
-    if isinstance(model, Transformer) and _is_weights(path):
-        write_transformer(model, path)
-        return Conversion()
-    circuit = as_circuit(model) if isinstance(model, Transformer) else model
-    written = write_circuit(circuit, path)
-    dropped = bool(circuit.dont_cares) and circuit_suffix(path) in (".aag", ".aig", ".bench")
-    return Conversion(circuits.size(written), circuits.depth(written), dropped)
+    model = load_function(function, fmt, seed)
+    destination = Destination("path", path, file_kind(model, path))
+    check_destinations(destination, inputs=[f for f in [file_of(function)] if f])
+    file = prepared(model, path)
+    file.write()
+    if file.circuit is None:
+        return Conversion(path=str(path))
+    return Conversion(
+        gates=circuits.size(file.circuit),
+        depth=circuits.depth(file.circuit),
+        dont_cares_dropped=file.drops_dont_cares,
+        path=str(path),
+    )
 
 
-def require_writable(function: Function, path: PathLike | None) -> Circuit | Transformer:
-    if not isinstance(function, Circuit | Transformer):
+def file_kind(model: object, path: PathLike) -> FileKind:
+    """The kind of file that the model would be written as, or a refusal if it cannot be."""
+    if not isinstance(model, Circuit | Transformer):
         raise InputError("this needs a circuit or a hard-attention Transformer")
-    if path is not None and not (isinstance(function, Transformer) and _is_weights(path)):
-        circuit_suffix(path)
-    return function
+    if isinstance(model, Transformer) and Path(path).suffix.lower() == ".safetensors":
+        return FileKind("a Transformer's weights", mark=rb"\"kind\": \"transformer\"")
+    return circuit_file_kind(path)
 
 
-def _is_weights(path: PathLike) -> bool:
-    return Path(path).suffix.lower() == ".safetensors"
+def prepared(model: object, path: PathLike, deadline: Deadline = NO_LIMIT) -> Prepared:
+    """Compile, lower and encode the model, as the path's suffix requires."""
+    assert isinstance(model, Circuit | Transformer)
+    if isinstance(model, Transformer) and Path(path).suffix.lower() == ".safetensors":
+        return Prepared(partial(write_transformer, model, path))
+    circuit = as_circuit(model) if isinstance(model, Transformer) else model
+    written, content = encode_circuit(circuit, path, deadline)
+    drops_dont_cares = bool(circuit.dont_cares) and not written.dont_cares
+    return Prepared(partial(write_atomically, path, content), written, drops_dont_cares)
