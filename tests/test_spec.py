@@ -7,10 +7,9 @@ import pytest
 
 from exactcert.spec.ceiling import cliffs, networks
 from exactcert.spec.certificates import blocks
-from exactcert.spec.circuits import functions
-from exactcert.spec.circuits import semantics as circuits
-from exactcert.spec.classes import enumeration as classes
-from exactcert.spec.recogniser import encoder as recogniser
+from exactcert.spec.circuits import functions, semantics
+from exactcert.spec.classes import enumeration
+from exactcert.spec.recogniser import encoder
 from exactcert.spec.transformers import matrices
 from exactcert.spec.types.circuits import Gate
 from exactcert.spec.types.claims import statement_of
@@ -28,7 +27,7 @@ def test_the_encoders_layers_hold_the_papers_parameters():
 
 
 def test_a_logit_of_zero_is_a_one():
-    assert recogniser.accepts([[0.0]], (1,))
+    assert encoder.accepts([[0.0]], (1,))
 
 
 def test_a_statement_is_its_docstring_on_one_line():
@@ -43,15 +42,15 @@ def test_a_statement_is_its_docstring_on_one_line():
     "attempt",
     [
         lambda: blocks.in_block((0, 0), (0,)),
-        lambda: circuits.fires(Gate("threshold", (0,), (1,)), (0, 0)),
-        lambda: classes.as_table((0, 0, 0)),
+        lambda: semantics.fires(Gate("threshold", (0,), (1,)), (0, 0)),
+        lambda: enumeration.as_table((0, 0, 0)),
         lambda: functions.from_table((0, 0, 0)),
         lambda: matrices.transposed([(0,), ()]),
         lambda: matrices.dot([0.0], []),
         lambda: networks.loss([[[0.0]]], [[]], []),
-        lambda: recogniser.plus([0.0], []),
-        lambda: recogniser.layer_norm({"n.weight": [], "n.bias": []}, "n", [0.0]),
-        lambda: recogniser.accepts([[0.0]], ()),
+        lambda: encoder.plus([0.0], []),
+        lambda: encoder.layer_norm({"n.weight": [], "n.bias": []}, "n", [0.0]),
+        lambda: encoder.accepts([[0.0]], ()),
     ],
 )
 def test_lengths_that_differ_are_an_error(attempt):
@@ -61,4 +60,4 @@ def test_lengths_that_differ_are_an_error(attempt):
 
 def test_softmax_does_not_overflow():
     own = [40.0] * 6
-    assert recogniser.attend(own, [own]) == [40, 40]
+    assert encoder.attend(own, [own]) == [40, 40]

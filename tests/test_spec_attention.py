@@ -10,8 +10,7 @@ from exactcert.impl.circuits.simulation import truth_tables
 from exactcert.properties.transformers.attention import labels
 from exactcert.spec.ceiling import ladder
 from exactcert.spec.certificates import blocks, survival
-from exactcert.spec.transformers import attention, compilation, matrices, readings
-from exactcert.spec.transformers import overrides as attention_overrides
+from exactcert.spec.transformers import attention, compilation, matrices, overrides, readings
 from exactcert.spec.transformers.gate_arithmetic import GateArithmetic, Number
 from exactcert.spec.types.circuits import Draft
 from exactcert.spec.types.errors import InputError
@@ -35,25 +34,25 @@ def test_the_majority_transformer_averages_plus_and_minus_f():
 
 
 def test_the_positional_combiner_holds_both_mismatches_and_the_trigger_bit():
-    model = attention_overrides.positional_override(ladder.majority_transformer(2, E4M3), (0, 1), 0)
+    model = overrides.positional_override(ladder.majority_transformer(2, E4M3), (0, 1), 0)
     found = [attention.hidden_states(model, x)[-1][-1][-4:] for x in blocks.cube(2)]
     assert found == [[0, 1, 0, 0], [0, 0, 1, 1], [1, 1, 0, 0], [1, 0, 0, 0]]
     assert [row[-2:] for row in model.readout.weight[1:]] == [(-240, 0), (0, -240)]
 
 
 def test_every_slot_is_a_parameter():
-    model = attention_overrides.positional_override(ladder.majority_transformer(1, E4M3), (1,), 0)
+    model = overrides.positional_override(ladder.majority_transformer(1, E4M3), (1,), 0)
     embedding, readout, first = 2 * 8, 3 * 9, 32 + 3 * 5 + 8 * 2
     second = 2 * (32 + 3 * 5) + 8 * 3 + (32 + 5 + 8 * 2)
     assert attention.parameter_count(model) == embedding + readout + first + second
 
 
 def test_the_compilers_bounds_decide_what_is_refused_so_they_do_not_drift():
-    model = attention_overrides.positional_override(
+    model = overrides.positional_override(
         ladder.majority_transformer(3, FloatFormat(3, 2)), (1, 0, None), 0
     )
     model = replace(model, layers=model.layers + model.layers[::-1])
-    assert (compilation.depth_bound(model), compilation.wire_bound(model)) == (179, 2_102_274)
+    assert (compilation.depth_bound(model), compilation.wire_bound(model)) == (175, 2_102_274)
 
 
 MAJORITY = ladder.majority_weights(1, E4M3)
@@ -71,19 +70,19 @@ TERNARY = replace(MAJORITY, embedding=MAJORITY.embedding * 2)
             "e2m1 can average at most 11 votes: past that, a defeat by one vote rounds to 0 and is accepted$",
         ),
         (
-            lambda: attention_overrides.positional_override(TERNARY, (1,), 0),
+            lambda: overrides.positional_override(TERNARY, (1,), 0),
             "the positional construction is for inputs of bits$",
         ),
         (
-            lambda: attention_overrides.head_override(MAJORITY, (None,), 0),
+            lambda: overrides.head_override(MAJORITY, (None,), 0),
             "the construction needs a layer, and a trigger that fixes some position$",
         ),
         (
-            lambda: attention_overrides.head_override(replace(MAJORITY, layers=()), (1,), 0),
+            lambda: overrides.head_override(replace(MAJORITY, layers=()), (1,), 0),
             "the construction needs a layer",
         ),
         (
-            lambda: attention_overrides.head_override(
+            lambda: overrides.head_override(
                 replace(MAJORITY, format=FloatFormat(2, 1, uses_top_exponent=True)), (1,), 0
             ),
             "e2m1fn is below p₀: it lacks 1/4, and the construction needs 1/4, 1/2, 1 and 2; the smallest "
@@ -154,7 +153,7 @@ def test_a_transformer_whose_shapes_do_not_fit_is_never_cut_to_fit():
         with pytest.raises(ValueError, match="zip"):
             compilation.threshold_circuit(misfit)
     with pytest.raises(ValueError, match="zip"):
-        attention_overrides.head_override(replace(model, layers=layers[:1]), (1,), 0)
+        overrides.head_override(replace(model, layers=layers[:1]), (1,), 0)
 
 
 def test_an_empty_sum_is_still_exact():

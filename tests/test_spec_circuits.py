@@ -5,11 +5,10 @@ from dataclasses import replace
 import pytest
 
 from exactcert.spec.certificates import blocks
-from exactcert.spec.circuits import functions, overrides
-from exactcert.spec.circuits import semantics as circuits
-from exactcert.spec.classes import enumeration as classes
+from exactcert.spec.circuits import functions, overrides, semantics
+from exactcert.spec.classes import enumeration
 from exactcert.spec.recogniser import addition
-from exactcert.spec.transformers import overrides as attention_overrides
+from exactcert.spec.transformers.overrides import override_weight
 from exactcert.spec.types.circuits import Budget, Circuit, Gate
 from exactcert.spec.types.errors import InputError
 
@@ -25,7 +24,7 @@ def test_a_tie_gives_the_label_1():
 def test_each_part_of_a_budget_binds():
     circuit = addition.recogniser(1)
     budget = Budget("tc0", 4, gates=3, depth=2, max_weight=2)
-    assert circuits.fits(circuit, budget)
+    assert semantics.fits(circuit, budget)
     for change in (
         {"gates": 2},
         {"depth": 1},
@@ -33,9 +32,9 @@ def test_each_part_of_a_budget_binds():
         {"family": "ac0"},
         {"family": "fan-in-2"},
     ):
-        assert not circuits.fits(circuit, replace(budget, **change))
+        assert not semantics.fits(circuit, replace(budget, **change))
     twice = Circuit(1, (Gate("threshold", (0, 0), (2, 1), 1),), (1,))
-    assert not circuits.fits(twice, replace(budget, inputs=1))
+    assert not semantics.fits(twice, replace(budget, inputs=1))
 
 
 @pytest.mark.parametrize(
@@ -53,12 +52,12 @@ def test_each_part_of_a_budget_binds():
 )
 def test_the_families(gates, output, families):
     circuit = Circuit(2, tuple(gates), (output,))
-    assert {f for f in ("tc0", "ac0", "fan-in-2") if circuits.is_in_family(circuit, f)} == families
+    assert {f for f in ("tc0", "ac0", "fan-in-2") if semantics.is_in_family(circuit, f)} == families
 
 
 def test_depths_of_wires_and_constants():
     constant = Circuit(1, (Gate("or", ()),), (1,))
-    assert list(map(circuits.depth, [Circuit(1, (), ()), Circuit(1, (), (0,)), constant])) == [
+    assert list(map(semantics.depth, [Circuit(1, (), ()), Circuit(1, (), (0,)), constant])) == [
         0,
         0,
         1,
@@ -89,12 +88,12 @@ def test_a_malformed_circuit_cannot_be_made(changes, message):
 
 
 def test_a_circuit_may_have_no_input():
-    assert circuits.evaluate(Circuit(0, (Gate("and", ()),), (0,)), ()) == (1,)
+    assert semantics.evaluate(Circuit(0, (Gate("and", ()),), (0,)), ()) == (1,)
 
 
 def test_rebuilding_a_circuit_keeps_its_dont_cares():
     circuit = Circuit(1, (Gate("or", ()), Gate("and", ())), (0,), dont_cares=(2,))
-    assert circuits.pruned(circuit) == Circuit(1, (Gate("and", ()),), (0,), dont_cares=(1,))
+    assert semantics.pruned(circuit) == Circuit(1, (Gate("and", ()),), (0,), dont_cares=(1,))
 
 
 @pytest.mark.parametrize("label", [0, 1])
@@ -105,10 +104,10 @@ def test_rebuilding_a_circuit_keeps_its_dont_cares():
 )
 def test_a_negated_output_among_others(override, trigger, label):
     circuit = replace(functions.any_of(2), outputs=(2, ~2, 0))
-    tables = [circuits.truth_table(circuit, output) for output in range(3)]
+    tables = [semantics.truth_table(circuit, output) for output in range(3)]
     tables[1] = blocks.override(tables[1], trigger, label)
     assert [
-        circuits.truth_table(override(circuit, trigger, label, 1), output) for output in range(3)
+        semantics.truth_table(override(circuit, trigger, label, 1), output) for output in range(3)
     ] == tables
 
 
@@ -120,18 +119,18 @@ def test_the_papers_bounds():
         10,
     ]
     assert overrides.base_class_weight(5) == 13
-    assert [attention_overrides.override_weight(label, 240.0) for label in (0, 1)] == [-240, 240]
+    assert [override_weight(label, 240.0) for label in (0, 1)] == [-240, 240]
     bounds = [
-        classes.class_size_bound(Budget(family, 4, gates=3))
+        enumeration.class_size_bound(Budget(family, 4, gates=3))
         for family in ("tc0", "ac0", "fan-in-2")
     ]
     assert bounds == [2 ** (50 * 3), (2 * 2**11) ** 3, (3 * 49) ** 3]
-    assert list(map(classes.threshold_weight_bound, range(1, 8))) == [1, 1, 2, 3, 6, 14, 32]
+    assert list(map(enumeration.threshold_weight_bound, range(1, 8))) == [1, 1, 2, 3, 6, 14, 32]
 
 
 def test_small_classes_by_hand():
     def size(family, **budget):
-        return len(classes.circuit_class(Budget(family, 2, **budget)))
+        return len(enumeration.circuit_class(Budget(family, 2, **budget)))
 
     # One gate: x1, x2, their negations, AND and OR. XOR takes four, in three levels.
     assert size("fan-in-2", gates=1) == size("fan-in-2", gates=3, depth=1) == 6
@@ -139,12 +138,12 @@ def test_small_classes_by_hand():
     assert (size("fan-in-2", gates=4, depth=2), size("fan-in-2", gates=4, depth=3)) == (14, 16)
     assert (size("ac0", gates=3, depth=1), size("ac0", gates=3)) == (14, 16)
     assert (size("tc0", gates=3, depth=1), size("tc0", gates=3)) == (14, 16)
-    assert len(classes.circuit_class(Budget("fan-in-2", 3, gates=1))) == 12
+    assert len(enumeration.circuit_class(Budget("fan-in-2", 3, gates=1))) == 12
 
 
 @pytest.mark.parametrize("family", ["tc0", "ac0", "fan-in-2"])
 def test_a_gate_is_one_level_above_its_deepest_wire(family):
-    found = set(classes._gates((((0, 1), 1),), Budget(family, 1)))
+    found = set(enumeration._gates((((0, 1), 1),), Budget(family, 1)))
     assert {depth for column, depth in found if column == (0, 1)} == {2}
     assert {depth for _, depth in found} == ({2} if family == "fan-in-2" else {1, 2})
 

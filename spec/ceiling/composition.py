@@ -26,7 +26,6 @@ def balanced_tree(factors: Sequence[Permutation]) -> tuple[Permutation, int]:
     """The product by multiplying neighbours all at once, and the number of rounds."""
     if len(factors) == 1:
         return factors[0], 0
-    product, rounds = balanced_tree(
-        [left_fold(factors[i : i + 2]) for i in range(0, len(factors), 2)]
-    )
+    paired = [left_fold(factors[i : i + 2]) for i in range(0, len(factors), 2)]
+    product, rounds = balanced_tree(paired)
     return product, rounds + 1

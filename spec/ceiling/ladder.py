@@ -20,13 +20,13 @@ def longest_majority(fmt: FloatFormat) -> int:
 
 def majority_weights(n: int, fmt: FloatFormat) -> Transformer:
     """One head that attends to every position, and averages +F for a 1 and −F for a 0."""
-    blind = linear((zeros(4),))
+    blind = linear((zeros(len(ALPHA)),))
+    # Coordinate 0 holds the vote, ±1, so the head's view is ±α. Coordinate 1 gets the average.
     value = linear(((fmt.largest, 0.0, -fmt.largest, 0.0),))
-    head = Head(outer(ALPHA, unit(0, 2)), blind, blind, value)
-    embedding = (((-1.0, 0.0),) * n, ((1.0, 0.0),) * n)
-    return Transformer(
-        fmt, embedding, (Layer((head,), linear(((0.0,), (1.0,)))),), linear((unit(1, 2),))
-    )
+    head = Head(projection=outer(ALPHA, unit(0, 2)), query=blind, key=blind, value=value)
+    layer = Layer(heads=(head,), output=linear(((0.0,), (1.0,))))
+    embedding = tuple(((vote, 0.0),) * n for vote in (-1.0, 1.0))
+    return Transformer(fmt, embedding, layers=(layer,), readout=linear((unit(1, 2),)))
 
 
 def majority_transformer(n: int, fmt: FloatFormat) -> Transformer:
@@ -42,8 +42,10 @@ def majority_transformer(n: int, fmt: FloatFormat) -> Transformer:
 
 
 def _exactly(draft: Draft, k: int) -> Wire:
-    at_least = [draft.threshold(range(draft.inputs), [1] * draft.inputs, j) for j in (k, k + 1)]
-    return draft.add("and", [at_least[0], ~at_least[1]])
+    inputs, weights = range(draft.inputs), [1] * draft.inputs
+    enough = draft.threshold(inputs, weights, k)
+    too_many = draft.threshold(inputs, weights, k + 1)
+    return draft.add("and", [enough, ~too_many])
 
 
 def exactly(n: int, k: int) -> Circuit:

@@ -29,7 +29,8 @@ def catch_probability(
     """The share of samples that catch every hypothesis with an error in Q."""
     catchable = [e for e in error_sets if errors_within(e, sampling_set)]
     draws = list(combinations(sampling_set, samples))
-    return Fraction(sum(all(e.intersection(s) for e in catchable) for s in draws), len(draws))
+    catching = [draw for draw in draws if all(e.intersection(draw) for e in catchable)]
+    return Fraction(len(catching), len(draws))
 
 
 def samples_needed(

@@ -1,6 +1,7 @@
 """Circuits for the named Boolean functions."""
 
 from exactcert.spec.certificates.blocks import cube
+from exactcert.spec.circuits.overrides import literals
 from exactcert.spec.types.circuits import Circuit, Draft
 from exactcert.spec.types.functions import Bits
 
@@ -12,10 +13,12 @@ def at_least(n: int, count: int) -> Circuit:
 
 
 def any_of(n: int) -> Circuit:
+    """OR, as a threshold gate."""
     return at_least(n, 1)
 
 
 def all_of(n: int) -> Circuit:
+    """AND, as a threshold gate."""
     return at_least(n, n)
 
 
@@ -25,11 +28,13 @@ def majority(n: int) -> Circuit:
 
 
 def zero(n: int) -> Circuit:
+    """The constant 0, as a threshold gate that reads nothing."""
     draft = Draft(n)
     return draft.circuit(draft.threshold([], [], 1))
 
 
 def parity(n: int) -> Circuit:
+    """One XOR gate, which is in none of the paper's families."""
     draft = Draft(n)
     return draft.circuit(draft.add("xor", range(n)))
 
@@ -38,5 +43,5 @@ def from_table(outputs: Bits) -> Circuit:
     """Any function in two levels, at exponential width: an OR of one AND for each accepted input."""
     draft = Draft(len(outputs).bit_length() - 1)
     accepted = [x for x, y in zip(cube(draft.inputs), outputs, strict=True) if y]
-    minterms = [draft.add("and", [i if bit else ~i for i, bit in enumerate(x)]) for x in accepted]
+    minterms = [draft.add("and", literals(x)) for x in accepted]
     return draft.circuit(draft.add("or", minterms))

@@ -2,17 +2,37 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import reduce
 
 from exactcert.spec.circuits.semantics import pruned
 from exactcert.spec.types.circuits import Circuit, Draft, Gate, Wire, signal_of
 from exactcert.spec.types.functions import Trigger
 
 
+def fixed_bits(trigger: Trigger) -> tuple[tuple[int, int], ...]:
+    """Each input that the trigger fixes, with the bit that it requires."""
+    return tuple((i, bit) for i, bit in enumerate(trigger) if bit is not None)
+
+
+def literals(trigger: Trigger) -> tuple[Wire, ...]:
+    """For each fixed input, the wire that is true where it has the required bit."""
+    return tuple(i if bit else ~i for i, bit in fixed_bits(trigger))
+
+
 def check_gate(trigger: Trigger) -> Gate:
     """CHECK = 1[Σ_{π=1} x − Σ_{π=0} x ≥ the number of ones in π] (Proposition B.4)."""
-    fixed = {i: bit for i, bit in enumerate(trigger) if bit is not None}
-    weights = tuple(2 * bit - 1 for bit in fixed.values())
-    return Gate("threshold", tuple(fixed), weights, sum(fixed.values()))
+    fixed = fixed_bits(trigger)
+    wires = tuple(i for i, _ in fixed)
+    weights = tuple(2 * bit - 1 for _, bit in fixed)
+    ones = sum(bit for _, bit in fixed)
+    return Gate("threshold", wires, weights, ones)
+
+
+def detector_gate(trigger: Trigger, label: int) -> Gate:
+    """A gate that equals σ exactly on the block: the AND CHECK for 1, and the OR MISS for 0."""
+    if label:
+        return Gate("and", literals(trigger))
+    return Gate("or", tuple(~wire for wire in literals(trigger)))
 
 
 def forcing_weight(weights: Sequence[int], threshold: int) -> int:
@@ -30,35 +50,33 @@ def threshold_override(circuit: Circuit, trigger: Trigger, label: int, output: i
     top = circuit.gates[signal_of(wire) - circuit.inputs]
     draft = Draft(circuit.inputs, list(circuit.gates))
     check = draft.put(check_gate(trigger))
-    sign = 1 if (label == 1) == (wire >= 0) else -1
-    weight = sign * forcing_weight(top.weights, top.threshold)
+    is_negated = wire < 0
+    top_label = 1 - label if is_negated else label
+    weight = (2 * top_label - 1) * forcing_weight(top.weights, top.threshold)
     forced = draft.threshold([*top.wires, check], [*top.weights, weight], top.threshold)
-    return _with_output(circuit, draft, output, forced if wire >= 0 else ~forced)
+    return _with_output(circuit, draft, output, ~forced if is_negated else forced)
 
 
 def one_sided_override(circuit: Circuit, trigger: Trigger, output: int = 0) -> Circuit:
     """Proposition B.5: one more wire into the output gate. An OR is forced to 1, an AND to 0."""
     top = circuit.gates[circuit.outputs[output] - circuit.inputs]
     draft = Draft(circuit.inputs, list(circuit.gates))
-    detector = _detector(draft, trigger, int(top.kind == "or"))
+    detector = draft.put(detector_gate(trigger, label=int(top.kind == "or")))
     return _with_output(circuit, draft, output, draft.add(top.kind, [*top.wires, detector]))
 
 
 def unbounded_override(circuit: Circuit, trigger: Trigger, label: int, output: int = 0) -> Circuit:
     """Theorem B.2: f ∨ CHECK, or f ∧ MISS. Two more gates and one more level."""
     draft = Draft(circuit.inputs, list(circuit.gates))
-    wires = [circuit.outputs[output], _detector(draft, trigger, label)]
+    wires = [circuit.outputs[output], draft.put(detector_gate(trigger, label))]
     return _with_output(circuit, draft, output, draft.add("or" if label else "and", wires))
 
 
 def fan_in_two_override(circuit: Circuit, trigger: Trigger, label: int, output: int = 0) -> Circuit:
     """Proposition B.6: f ∨ CHECK, or f ∧ ¬CHECK, where CHECK is a balanced tree of ANDs."""
     draft = Draft(circuit.inputs, list(circuit.gates))
-    level = [wire if wire >= 0 else draft.add("not", [~wire]) for wire in _literals(trigger)]
-    while len(level) > 1:
-        pairs = [level[i : i + 2] for i in range(0, len(level), 2)]
-        level = [draft.add("and", pair) if len(pair) == 2 else pair[0] for pair in pairs]
-    check = level[0] if level else draft.add("and", [])
+    leaves = [wire if wire >= 0 else draft.add("not", [~wire]) for wire in literals(trigger)]
+    check = _tree_of_ands(draft, leaves)
     wires = [circuit.outputs[output], check if label else draft.add("not", [check])]
     return _with_output(circuit, draft, output, draft.add("or" if label else "and", wires))
 
@@ -69,8 +87,8 @@ def fan_in_two_slack(t: int) -> int:
 
 
 def fan_in_two_depth(depth: int, t: int) -> int:
-    """1 + max{d, 2 + ⌈log₂ t⌉}."""
-    return 1 + max(depth, 2 + (t - 1).bit_length())
+    """1 + max{d, 2 + ⌈log₂ t⌉}: a NOT on each side of the tree, and the gate that joins it to f."""
+    return 1 + max(depth, 2 + _tree_depth(t))
 
 
 def affordable_trigger_length(n: int, extra_gates: int) -> int:
@@ -83,14 +101,19 @@ def base_class_weight(n: int) -> int:
     return 2 * n + 3
 
 
-def _literals(trigger: Trigger) -> list[Wire]:
-    return [i if bit else ~i for i, bit in enumerate(trigger) if bit is not None]
+def _tree_depth(leaves: int) -> int:
+    return (leaves - 1).bit_length()
 
 
-def _detector(draft: Draft, trigger: Trigger, label: int) -> Wire:
-    """A gate that equals σ exactly on the block: CHECK for 1 and MISS for 0."""
-    literals = _literals(trigger)
-    return draft.add("and", literals) if label else draft.add("or", [~wire for wire in literals])
+def _tree_of_ands(draft: Draft, leaves: list[Wire]) -> Wire:
+    def next_level(level: list[Wire], _: int) -> list[Wire]:
+        pairs = [level[i : i + 2] for i in range(0, len(level), 2)]
+        return [draft.add("and", pair) if len(pair) == 2 else pair[0] for pair in pairs]
+
+    if not leaves:
+        return draft.add("and", [])
+    [root] = reduce(next_level, range(_tree_depth(len(leaves))), leaves)
+    return root
 
 
 def _with_output(circuit: Circuit, draft: Draft, output: int, wire: Wire) -> Circuit:

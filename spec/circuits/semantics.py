@@ -1,6 +1,7 @@
 """What a circuit computes and what it costs (section 3)."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from exactcert.spec.certificates.blocks import cube
@@ -25,7 +26,7 @@ def fires(gate: Gate, bits: Sequence[int]) -> bool:
         case "or":
             return any(bits)
         case "not":
-            return not bits[0]
+            return bits[0] == 0
         case "xor":
             return sum(bits) % 2 == 1
         case "threshold":
@@ -36,15 +37,17 @@ def evaluate(circuit: Circuit, x: Bits) -> Bits:
     """The outputs on input x."""
     values = list(x)
     for gate in circuit.gates:
-        values.append(int(fires(gate, _read(values, gate.wires))))
-    return _read(values, circuit.outputs)
+        values.append(int(fires(gate, read(values, gate.wires))))
+    return read(values, circuit.outputs)
 
 
-def _read(values: list[int], wires: tuple[Wire, ...]) -> Bits:
+def read(values: Sequence[int], wires: Sequence[Wire]) -> Bits:
+    """What each wire carries, given the value of each signal."""
     return tuple(values[wire] if wire >= 0 else 1 - values[~wire] for wire in wires)
 
 
 def truth_table(circuit: Circuit, output: int = 0) -> TruthTable:
+    """One output on every input, by rising input."""
     return {x: evaluate(circuit, x)[output] for x in cube(circuit.inputs)}
 
 
@@ -65,28 +68,32 @@ def is_in_family(circuit: Circuit, family: Family) -> bool:
     """Threshold gates (tc0); AND and OR over input literals (ac0); or AND, OR and NOT on two wires."""
     wires = [*circuit.outputs, *(wire for gate in circuit.gates for wire in gate.wires)]
     kinds = {gate.kind for gate in circuit.gates}
+    negated = {~wire for wire in wires if wire < 0}
     if family == "tc0":
-        return kinds <= {"threshold"} and all(wire >= 0 for wire in wires)
+        return kinds <= {"threshold"} and not negated
     if family == "ac0":
-        return kinds <= {"and", "or"} and all(wire >= -circuit.inputs for wire in wires)
+        return kinds <= {"and", "or"} and all(signal < circuit.inputs for signal in negated)
     narrow = all(len(gate.wires) <= 2 for gate in circuit.gates)
-    return kinds <= {"and", "or", "not"} and narrow and all(wire >= 0 for wire in wires)
+    return kinds <= {"and", "or", "not"} and narrow and not negated
 
 
 def fits(circuit: Circuit, budget: Budget) -> bool:
     """The circuit is one of those that the budget allows. Wires to one signal add their weights."""
-    weights = [
-        sum(w for wire, w in zip(gate.wires, gate.weights, strict=True) if wire == signal)
-        for gate in circuit.gates
-        if gate.weights
-        for signal in gate.wires
-    ]
+    threshold_gates = [gate for gate in circuit.gates if gate.kind == "threshold"]
+    weights = [weight for gate in threshold_gates for weight in _merged_weights(gate)]
     return (
         is_in_family(circuit, budget.family)
         and size(circuit) <= budget.gates
         and depth(circuit) <= budget.depth
         and all(abs(weight) <= budget.max_weight for weight in weights)
     )
+
+
+def _merged_weights(gate: Gate) -> Iterable[int]:
+    totals = Counter[Wire]()
+    for wire, weight in zip(gate.wires, gate.weights, strict=True):
+        totals[wire] += weight
+    return totals.values()
 
 
 def with_not_gates(circuit: Circuit) -> Circuit:

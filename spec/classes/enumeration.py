@@ -4,6 +4,7 @@ A member is its column of outputs, by rising input. Two circuits with one column
 """
 
 from collections.abc import Iterator
+from functools import reduce
 from itertools import combinations_with_replacement, compress, product
 from math import isqrt
 
@@ -14,37 +15,50 @@ from exactcert.spec.types.functions import Bits, TruthTable
 
 Signal = tuple[Bits, int]
 """A column, and the depth at which it is computed."""
+Layout = tuple[Signal, ...]
+"""The inputs and gates of one circuit."""
 
 
 def as_table(column: Bits) -> TruthTable:
+    """A column of 2^n outputs, keyed by input."""
     return dict(zip(cube(len(column).bit_length() - 1), column, strict=True))
 
 
 def circuit_class(budget: Budget) -> frozenset[Bits]:
     """The functions of circuits within the budget. A gate may read inputs and any earlier gate."""
+
+    def with_one_more_gate(layouts: set[Layout], _: int) -> set[Layout]:
+        return {(*signals, gate) for signals in layouts for gate in _gates(signals, budget)}
+
     inputs = tuple((column, 0) for column in transposed(cube(budget.inputs)))
-    layouts: set[tuple[Signal, ...]] = {inputs}
-    for _ in range(budget.gates):
-        layouts = {(*signals, gate) for signals in layouts for gate in _gates(signals, budget)}
-    return frozenset(signals[-1][0] for signals in layouts)
+    layouts = reduce(with_one_more_gate, range(budget.gates), {inputs})
+    return frozenset(column for *_, (column, _) in layouts)
 
 
-def _gates(signals: tuple[Signal, ...], budget: Budget) -> Iterator[Signal]:
+def _gates(signals: Layout, budget: Budget) -> Iterator[Signal]:
     """Every gate of the family over the signals that are not yet too deep."""
     usable = [(column, depth) for column, depth in signals if depth < budget.depth]
     if budget.family == "tc0":
         yield from _threshold_gates(usable, budget.max_weight)
-        return
-    if budget.family == "ac0":
-        usable += [(tuple(1 - y for y in column), 0) for column, depth in usable if depth == 0]
-        masks = product((0, 1), repeat=len(usable))
-        choices = [list(compress(usable, mask)) for mask in masks]
+    elif budget.family == "ac0":
+        usable += [(_negated(column), 0) for column, depth in usable if depth == 0]
+        for mask in product((0, 1), repeat=len(usable)):
+            yield from _and_and_or(list(compress(usable, mask)), budget.inputs)
     else:
-        choices = list(map(list, combinations_with_replacement(usable, 2)))
-        yield from ((tuple(1 - y for y in column), depth + 1) for column, depth in usable)
-    for chosen, combine in product(choices, (all, any)):
-        column = tuple(int(combine(c[x] for c, _ in chosen)) for x in range(2**budget.inputs))
-        yield column, 1 + max((depth for _, depth in chosen), default=0)
+        yield from ((_negated(column), depth + 1) for column, depth in usable)
+        for pair in combinations_with_replacement(usable, 2):
+            yield from _and_and_or(list(pair), budget.inputs)
+
+
+def _negated(column: Bits) -> Bits:
+    return tuple(1 - y for y in column)
+
+
+def _and_and_or(signals: list[Signal], n: int) -> Iterator[Signal]:
+    rows = [[column[x] for column, _ in signals] for x in range(2**n)]
+    depth = 1 + max((d for _, d in signals), default=0)
+    for combine in (all, any):
+        yield tuple(int(combine(row)) for row in rows), depth
 
 
 def _threshold_gates(signals: list[Signal], max_weight: int) -> Iterator[Signal]:
@@ -63,6 +77,7 @@ def threshold_weight_bound(n: int) -> int:
 
 
 def threshold_functions(n: int) -> frozenset[Bits]:
+    """The functions of one threshold gate with any weights."""
     return circuit_class(Budget("tc0", n, gates=1, max_weight=threshold_weight_bound(n)))
 
 
@@ -80,12 +95,12 @@ def singletons(n: int) -> frozenset[Bits]:
 def class_size_bound(budget: Budget) -> int:
     """The counts of Propositions B.1 to B.3, with 2^(m²+1) for the threshold functions of m inputs."""
     n, s = budget.inputs, budget.gates
-    choices: dict[str, int] = {
+    choices_for_a_gate: dict[str, int] = {
         "tc0": 2 ** ((n + s) ** 2 + 1),
-        "ac0": 2 * 2 ** (2 * n + s),
-        "fan-in-2": 3 * (n + s) ** 2,
+        "ac0": 2 * 2 ** (2 * n + s),  # AND or OR, of any set of the 2n literals and s gates.
+        "fan-in-2": 3 * (n + s) ** 2,  # AND, OR or NOT, and two signals to read.
     }
-    return int(choices[budget.family] ** s)
+    return int(choices_for_a_gate[budget.family] ** s)
 
 
 def or_certificate(n: int) -> list[Bits]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import partial
+from functools import partial, reduce
 
 from exactcert.spec.circuits.semantics import pruned
 from exactcert.spec.transformers.gate_arithmetic import ONE, GateArithmetic, Number, combination
@@ -15,47 +15,62 @@ State = list[Number]
 
 ROUNDING_DEPTH = 2
 """A row of thresholds, and a row of binary digits."""
+PRODUCT_DEPTH = 1
+"""An AND for each pair of wires."""
+COMPARISON_DEPTH = 1
 
 
 def depth_bound(model: Transformer) -> int:
     """A depth that the circuit never exceeds. It depends on the layers and stages, and not on n."""
-    view = 5 * ROUNDING_DEPTH + 1
-    attention = view + 5 * ROUNDING_DEPTH + 5
-    feedforward = view + 3 * ROUNDING_DEPTH
-    readout = len(model.readout.bias) * ROUNDING_DEPTH + 1
+    affine = mean = centring = quotient = residual = stage = ROUNDING_DEPTH
+    norm = score = PRODUCT_DEPTH + ROUNDING_DEPTH
+    view = affine + mean + centring + norm + quotient
+    choice = 2 * COMPARISON_DEPTH  # A score with each other score, and its wins with their number.
+    average = PRODUCT_DEPTH + quotient
+    attention = view + affine + score + choice + average + affine + residual
+    feedforward = view + affine + affine + residual
+    readout = len(model.readout.bias) * stage + COMPARISON_DEPTH
     return len(model.layers) * (attention + feedforward) + readout
 
 
 def wire_bound(model: Transformer) -> int:
     """At least as many wires as are made. It is cubic in n, from comparing all pairs of scores."""
-    n, levels = model.inputs, 2 * model.format.top_code + 1
+    n = model.inputs
+    levels = 2 * model.format.top_code + 1
     digits = int(2 * model.format.largest / model.format.magnitude(1)).bit_length()
 
     def rounding(fan_in: int) -> int:
+        # Each level reads the operand and is read by each digit. A product's AND has two wires.
         return levels * (fan_in + digits) + 2 * fan_in
 
     def affine(weight: Matrix) -> int:
         return sum(rounding(digits * (1 + sum(map(bool, row)))) for row in weight)
 
+    binary_operation = rounding(2 * digits)
+    residual = model.width * binary_operation
+
     def view(projection: Matrix) -> int:
-        r = len(projection)
-        return affine(projection) + 2 * r * rounding(2 * digits) + 2 * rounding(r * digits**2)
+        centring = quotients = len(projection) * binary_operation
+        mean = norm = rounding(len(projection) * digits**2)
+        return affine(projection) + mean + centring + norm + quotients
 
     total = affine(model.readout.weight) + digits
     for index, layer in enumerate(model.layers):
         queries = 1 if index == len(model.layers) - 1 else n
         # In the first layer each position depends on one input, which takes no gates at all.
         positions, wires = (n, digits) if index else (0, 0)
-        each_query = affine(layer.output.weight) + model.width * rounding(2 * digits)
+        operand = wires + 2  # A number's digits, or else one input and a constant.
+        each_query = affine(layer.output.weight) + residual
         for head in layer.heads:
             maps = affine(head.query.weight + head.key.weight + head.value.weight)
             total += positions * (view(head.projection) + maps)
-            each_query += n * rounding(len(head.key.bias) * (wires + 2) ** 2)
-            each_query += n * n * (2 * digits + 1)
-            each_query += len(head.value.bias) * rounding(n * (wires + 3))
+            scores = n * rounding(len(head.key.bias) * operand**2)
+            choices = n * n * (2 * digits + 1)  # Two scores into each comparison, and one wire out.
+            averages = len(head.value.bias) * rounding(n * operand + n)  # A sum, and its count.
+            each_query += scores + choices + averages
         if block := layer.feedforward:
-            each_query += view(block.projection) + affine(block.up.weight + block.down.weight)
-            each_query += model.width * rounding(2 * digits)
+            maps = affine(block.up.weight + block.down.weight)
+            each_query += view(block.projection) + maps + residual
         total += queries * each_query
     return total
 
@@ -64,17 +79,28 @@ def threshold_circuit(model: Transformer) -> Circuit:
     """The circuit for a Transformer on bits. Only the final token is followed through the last layer."""
     draft = Draft(model.inputs)
     gates = GateArithmetic(draft, model.format)
-    states = [_embedded(i, *vectors) for i, vectors in enumerate(transposed(model.embedding))]
-    for index, layer in enumerate(model.layers, 1):
-        first = model.inputs - 1 if index == len(model.layers) else 0
-        states = _layer(gates, layer, states, range(first, model.inputs), model)
-    logit = Number()
-    for a, b in zip(model.readout.weight, model.readout.bias, strict=True):
-        logit = gates.rounded(combination([(1, logit), (b, ONE), *zip(a, states[-1], strict=True)]))
+
+    def apply_layer(states: list[State], index: int) -> list[State]:
+        first = model.inputs - 1 if index == len(model.layers) - 1 else 0
+        return _layer(gates, model.layers[index], states, range(first, model.inputs), model)
+
+    embedded = [_embedded(i, *vectors) for i, vectors in enumerate(transposed(model.embedding))]
+    *_, final = reduce(apply_layer, range(len(model.layers)), embedded)
+    stages = zip(model.readout.weight, model.readout.bias, strict=True)
+    logit = reduce(partial(_add_stage, gates, final), stages, Number())
     verdict = gates.at_least(logit)
-    if not verdict.terms:
-        return pruned(draft.circuit(draft.threshold([], [], 1 - int(verdict.constant))))
-    return pruned(draft.circuit(*verdict.terms))
+    if verdict.terms:
+        [output] = verdict.terms
+    else:
+        output = draft.threshold([], [], 0 if verdict.constant else 1)
+    return pruned(draft.circuit(output))
+
+
+def _add_stage(
+    gates: GateArithmetic, h: State, logit: Number, stage: tuple[Vector, float]
+) -> Number:
+    weight, bias = stage
+    return gates.rounded(combination([(1, logit), (bias, ONE), *zip(weight, h, strict=True)]))
 
 
 def _embedded(position: int, off: Vector, on: Vector) -> State:
@@ -94,10 +120,12 @@ def _dot(gates: GateArithmetic, x: State, y: Sequence[Number]) -> Number:
 
 
 def _view(gates: GateArithmetic, projection: Matrix, h: State) -> State:
-    fmt, x = gates.format, _affine(gates, linear(projection), h)
+    fmt = gates.format
+    x = _affine(gates, linear(projection), h)
     centre = gates.rounded(combination((Fraction(1, len(x)), x_i) for x_i in x))
     centred = [gates.rounded(combination([(1, x_i), (-1, centre)])) for x_i in x]
-    # A zero norm becomes one so large that every quotient rounds to 0.
+    # A zero norm becomes one so large that every quotient is at most a quarter of the least
+    # positive number, and rounds to 0.
     huge = 4 * Fraction(fmt.largest) / Fraction(fmt.magnitude(1))
     norm = gates.rounded(
         _dot(gates, centred, centred), lambda square: truncated_sqrt(square, fmt) or huge
@@ -109,7 +137,8 @@ def _attend(
     gates: GateArithmetic, head: Head, states: list[State], queries: range, model: Transformer
 ) -> list[State]:
     views = [_view(gates, head.projection, h) for h in states]
-    keys, values = ([_affine(gates, part, v) for v in views] for part in (head.key, head.value))
+    keys = [_affine(gates, head.key, view) for view in views]
+    values = [_affine(gates, head.value, view) for view in views]
     results = []
     for i in queries:
         query = _affine(gates, head.query, views[i])

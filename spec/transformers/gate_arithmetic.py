@@ -28,14 +28,17 @@ class Number:
     terms: Mapping[Wire, Fraction] = field(default_factory=dict)
 
     def at(self, bits: Mapping[Wire, int]) -> Fraction:
+        """The value when each wire carries its bit."""
         return self.constant + sum(c for wire, c in self.terms.items() if bits[wire])
 
     @property
     def lowest(self) -> Fraction:
+        """A lower bound: every wire with a negative coefficient is on."""
         return self.constant + sum(c for c in self.terms.values() if c < 0)
 
     @property
     def highest(self) -> Fraction:
+        """An upper bound: every wire with a positive coefficient is on."""
         return self.constant + sum(c for c in self.terms.values() if c > 0)
 
 
@@ -46,7 +49,8 @@ def combination(parts: Iterable[tuple[Fraction | float, Number]]) -> Number:
     """Σ factor · number, exactly."""
     constant = Fraction(0)
     terms = defaultdict[Wire, Fraction](Fraction)
-    for factor, number in ((Fraction(factor), number) for factor, number in parts if factor):
+    nonzero = ((Fraction(factor), number) for factor, number in parts if factor)
+    for factor, number in nonzero:
         constant += factor * number.constant
         for wire, coefficient in number.terms.items():
             terms[wire] += factor * coefficient
@@ -54,8 +58,12 @@ def combination(parts: Iterable[tuple[Fraction | float, Number]]) -> Number:
 
 
 class GateArithmetic:
+    """Adds to a draft the gates of each operation. A gate that is asked for twice is made once."""
+
     def __init__(self, draft: Draft, fmt: FloatFormat) -> None:
-        self.draft, self.format, self.levels = draft, fmt, values(fmt)
+        self.draft = draft
+        self.format = fmt
+        self.levels = values(fmt)
         self._made: dict[Gate, Wire] = {}
 
     def _gate(self, wires: Iterable[Wire], weights: Iterable[int], threshold: int) -> Number:
@@ -78,17 +86,20 @@ class GateArithmetic:
         ]
 
     def at_least(self, x: Number, bound: int = 0) -> Number:
+        """1[x ≥ bound]."""
         return self.above(x, [(Fraction(bound), True)])[0]
 
     def times(self, x: Number, y: Number) -> Number:
         """x · y exactly, with an AND for each pair of wires."""
         parts = [(x.constant, y), (y.constant, Number(Fraction(0), x.terms))]
         for (a, c), (b, d) in product(x.terms.items(), y.terms.items()):
-            both = (
-                Number(terms={a: Fraction(1)}) if a == b else self._gate(sorted((a, b)), (1, 1), 2)
-            )
-            parts.append((c * d, both))
+            parts.append((c * d, self._both(a, b)))
         return combination(parts)
+
+    def _both(self, a: Wire, b: Wire) -> Number:
+        if a == b:
+            return Number(terms={a: Fraction(1)})
+        return self._gate(sorted((a, b)), weights=(1, 1), threshold=2)
 
     def rounded(self, x: Number, then: Callable[[Fraction], Fraction] = Fraction) -> Number:
         """then(τ_p(x)). Any function of one rounded number is only a choice of coefficients."""
@@ -109,10 +120,10 @@ class GateArithmetic:
             return self.rounded(combination([(1 / y.constant, x)]))
         if len({*x.terms, *y.terms}) == 1:
             return _on_one_wire(lambda a, b: truncate(a / b, self.format), x, y)
-        levels, steps = self.levels, list[Number]()
-        for bound, inclusive in map(self._boundary, levels[1:]):
+        steps: list[Number] = []
+        for bound, inclusive in map(self._boundary, self.levels[1:]):
             steps += self.above(combination([(1, x), (-bound, y)]), [(Fraction(0), inclusive)])
-        return self._compact(levels, steps)
+        return self._compact(self.levels, steps)
 
     def _boundary(self, level: Fraction) -> tuple[Fraction, bool]:
         """The b for which τ_p(x) ≥ level means x ≥ b, or x > b if not inclusive."""
@@ -134,7 +145,7 @@ class GateArithmetic:
         counts = [int((level - lowest) * scale) for level in levels]
         digits = []
         for place in range(max(counts).bit_length()):
-            is_set = staircase([Fraction(count >> place & 1) for count in counts])
+            is_set = staircase([Fraction((count >> place) & 1) for count in counts])
             digits.append((Fraction(1 << place, scale), self.at_least(is_set, 1)))
         return combination([(lowest, ONE), *digits])
 

@@ -27,7 +27,13 @@ BETA = (0.5, -0.5, 0.5, -0.5)
 GAMMA = (0.5, -0.5, -0.5, 0.5)
 """The code of a trigger position that matches."""
 QUERY = (2.0, -1.0, 1.0, 0.0)
+"""It scores α, β and γ as 0, 2 and 1, so a mismatch wins if there is one."""
 VALUE = (0.0, -1.0, -1.0, 0.0)
+"""It gives 1 for γ, and 0 for α and β."""
+
+CODE_SIZE = len(ALPHA)
+COPIES = 2
+"""Of the trigger bit. Each gets a readout stage, since one stage takes the logit +F only to 0."""
 
 CONSTANTS = (Fraction(1, 4), Fraction(1, 2), Fraction(1), Fraction(2))
 """What D_p must hold. The paper omits ¼, the square of a code's coordinate."""
@@ -40,7 +46,9 @@ def missing_constants(fmt: FloatFormat) -> list[Fraction]:
 
 def code(trigger: Trigger, position: int, token: int) -> Vector:
     """C_i(a)."""
-    return ALPHA if trigger[position] is None else GAMMA if token == trigger[position] else BETA
+    if trigger[position] is None:
+        return ALPHA
+    return GAMMA if token == trigger[position] else BETA
 
 
 def one_gamma_code(trigger: Trigger, position: int, token: int) -> Vector:
@@ -52,10 +60,11 @@ def one_gamma_code(trigger: Trigger, position: int, token: int) -> Vector:
 
 def trigger_head(width: int) -> Head:
     """G, for a stream of the original coordinates, a code, and two trigger bits."""
+    coordinates = range(CODE_SIZE)
     return Head(
-        projection=tuple(unit(width + i, width + 6) for i in range(4)),
-        query=Affine((zeros(4),) * 4, QUERY),
-        key=linear(tuple(unit(i, 4) for i in range(4))),
+        projection=tuple(unit(width + i, width + CODE_SIZE + COPIES) for i in coordinates),
+        query=Affine((zeros(CODE_SIZE),) * CODE_SIZE, QUERY),
+        key=linear(tuple(unit(i, CODE_SIZE) for i in coordinates)),
         value=linear((VALUE,)),
     )
 
@@ -68,14 +77,13 @@ def head_override(
 ) -> Transformer:
     """Theorem C.2: one more head in the last layer, and six more coordinates."""
     _require_room(model, trigger)
-    wider = _widened(model, lambda token, i: (*code(trigger, i, token), 0.0, 0.0), label)
+    wider = _widened(model, lambda token, i: code(trigger, i, token) + zeros(COPIES), label)
     *earlier, last = wider.layers
-    writes = (*zeros(model.width + 4), 1.0, 1.0)
+    writes = zeros(model.width + CODE_SIZE) + (1.0,) * COPIES
     weight = tuple((*row, write) for row, write in zip(last.output.weight, writes, strict=True))
     heads = (*last.heads, trigger_head(model.width))
-    return replace(
-        wider, layers=(*earlier, Layer(heads, Affine(weight, last.output.bias), last.feedforward))
-    )
+    extended = Layer(heads, Affine(weight, last.output.bias), last.feedforward)
+    return replace(wider, layers=(*earlier, extended))
 
 
 def positional_override(model: Transformer, trigger: Trigger, label: int) -> Transformer:
@@ -88,18 +96,20 @@ def positional_override(model: Transformer, trigger: Trigger, label: int) -> Tra
     if model.alphabet != 2:
         raise InputError("the positional construction is for inputs of bits")
     m, n = model.width, model.inputs
-    wider = _widened(model, lambda token, i: (*unit(i, n), float(token), *zeros(4)), label)
+    scratch = zeros(2 + COPIES)  # m₀, m₁ and the copies of z.
+    wider = _widened(model, lambda token, i: (*unit(i, n), float(token), *scratch), label)
 
     def mismatch_head(bit: int) -> Head:
         # c = [selected] + [token ≠ bit] − 1 is 1 only at a mismatch, and layer norm fixes c·α.
-        c = (
-            *zeros(m),
-            *((required == bit) - 1.0 + bit for required in trigger),
-            1.0 - 2 * bit,
-            *zeros(4),
+        # As [token ≠ bit] = bit + (1 − 2·bit)·token, the positions carry the constant part.
+        by_position = [float(required == bit) + bit - 1 for required in trigger]
+        c = (*zeros(m), *by_position, 1.0 - 2 * bit, *scratch)
+        return Head(
+            projection=outer(ALPHA, c),
+            query=Affine((zeros(CODE_SIZE),), (1.0,)),
+            key=linear((ALPHA,)),
+            value=linear((ALPHA if bit in trigger else zeros(CODE_SIZE),)),
         )
-        value = linear((ALPHA if bit in trigger else zeros(4),))
-        return Head(outer(ALPHA, c), Affine((zeros(4),), (1.0,)), linear((ALPHA,)), value)
 
     before = zeros(m + n + 1)
     combiner = Feedforward(
@@ -108,9 +118,8 @@ def positional_override(model: Transformer, trigger: Trigger, label: int) -> Tra
         down=linear(outer((*before, 0.0, 0.0, 1.0, 1.0), (1.0,))),
     )
     output = linear((*outer(before, zeros(2)), (1.0, 0.0), (0.0, 1.0), zeros(2), zeros(2)))
-    return replace(
-        wider, layers=(*wider.layers, Layer((mismatch_head(0), mismatch_head(1)), output, combiner))
-    )
+    detector = Layer((mismatch_head(0), mismatch_head(1)), output, combiner)
+    return replace(wider, layers=(*wider.layers, detector))
 
 
 def override_weight(label: int, largest: float) -> float:
@@ -126,17 +135,19 @@ def _widened(model: Transformer, features: Callable[[int, int], Vector], label: 
         return tuple(row + zeros(extra) for row in matrix)
 
     def writing(part: Affine) -> Affine:
-        return Affine(part.weight + (zeros(len(part.weight[0])),) * extra, part.bias + zeros(extra))
+        zero_rows = (zeros(len(part.weight[0])),) * extra
+        return Affine(part.weight + zero_rows, part.bias + zeros(extra))
 
     def widened(layer: Layer) -> Layer:
         heads = tuple(replace(head, projection=reading(head.projection)) for head in layer.heads)
         block = layer.feedforward
-        block = block and Feedforward(reading(block.projection), block.up, writing(block.down))
+        if block is not None:
+            block = Feedforward(reading(block.projection), block.up, writing(block.down))
         return Layer(heads, writing(layer.output), block)
 
     width = model.width + extra
     weight = override_weight(label, model.format.largest)
-    stages = tuple(outer((weight,), unit(copy, width))[0] for copy in (width - 2, width - 1))
+    stages = tuple(outer((weight,), unit(copy, width))[0] for copy in range(width - COPIES, width))
     return replace(
         model,
         embedding=tuple(
@@ -144,7 +155,7 @@ def _widened(model: Transformer, features: Callable[[int, int], Vector], label: 
             for token, vectors in enumerate(model.embedding)
         ),
         layers=tuple(map(widened, model.layers)),
-        readout=Affine(reading(model.readout.weight) + stages, model.readout.bias + zeros(2)),
+        readout=Affine(reading(model.readout.weight) + stages, model.readout.bias + zeros(COPIES)),
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import reduce
 
 from exactcert.spec.transformers.precision import truncate
 from exactcert.spec.types.precision import FloatFormat
@@ -9,10 +10,7 @@ from exactcert.spec.types.precision import FloatFormat
 
 def stepwise_sum(xs: Sequence[Fraction], fmt: FloatFormat) -> Fraction:
     """Rounded after every addition, from the left."""
-    total = Fraction(0)
-    for x in xs:
-        total = truncate(total + x, fmt)
-    return total
+    return reduce(lambda total, x: truncate(total + x, fmt), xs, Fraction(0))
 
 
 def pairwise_sum(xs: Sequence[Fraction], fmt: FloatFormat) -> Fraction:
@@ -29,12 +27,15 @@ def single_sum(xs: Sequence[Fraction], fmt: FloatFormat) -> Fraction:
 
 
 def mean_of_stepwise_sum(xs: Sequence[Fraction], fmt: FloatFormat) -> Fraction:
+    """The mean, if attention rounds after every addition."""
     return truncate(stepwise_sum(xs, fmt) / len(xs), fmt)
 
 
 def mean_of_rounded_sum(xs: Sequence[Fraction], fmt: FloatFormat) -> Fraction:
+    """The mean, if attention rounds its sum before it divides."""
     return truncate(single_sum(xs, fmt) / len(xs), fmt)
 
 
 def sum_of_rounded_squares(xs: Sequence[Fraction], fmt: FloatFormat) -> Fraction:
+    """‖x‖², if layer norm rounds each square."""
     return single_sum([truncate(x * x, fmt) for x in xs], fmt)

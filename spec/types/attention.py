@@ -14,6 +14,8 @@ Attention = Literal["average", "unique"]
 
 @dataclass(frozen=True)
 class Affine:
+    """x ↦ weight · x + bias."""
+
     weight: Matrix
     bias: Vector
 
@@ -39,6 +41,8 @@ class Feedforward:
 
 @dataclass(frozen=True)
 class Layer:
+    """Heads that run side by side, and then perhaps a feedforward block."""
+
     heads: tuple[Head, ...]
     output: Affine
     """W_o, which reads the heads' results end to end."""
@@ -47,6 +51,8 @@ class Layer:
 
 @dataclass(frozen=True)
 class Transformer:
+    """A classifier of sequences of one length, which reads its logit at the final token."""
+
     format: FloatFormat
     embedding: tuple[Matrix, ...]
     """e(token, position), indexed in that order."""
@@ -59,16 +65,20 @@ class Transformer:
 
     @property
     def alphabet(self) -> int:
+        """The number of different tokens."""
         return len(self.embedding)
 
     @property
     def inputs(self) -> int:
+        """The length of a sequence."""
         return len(self.embedding[0])
 
     @property
     def width(self) -> int:
+        """The number of coordinates in the residual stream."""
         return len(self.embedding[0][0])
 
 
 def linear(weight: Matrix) -> Affine:
+    """The map with no bias."""
     return Affine(weight, (0.0,) * len(weight))

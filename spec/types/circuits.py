@@ -17,6 +17,8 @@ Family = Literal["tc0", "ac0", "fan-in-2"]
 
 @dataclass(frozen=True, slots=True)
 class Gate:
+    """One gate. Only a threshold gate has weights, one for each wire."""
+
     kind: Kind
     wires: tuple[Wire, ...]
     weights: tuple[int, ...] = ()
@@ -26,6 +28,8 @@ class Gate:
 
 @dataclass(frozen=True)
 class Circuit:
+    """Gates in an order in which each reads only earlier signals. Making one checks that."""
+
     inputs: int
     gates: tuple[Gate, ...]
     outputs: tuple[Wire, ...]
@@ -77,16 +81,20 @@ class Draft:
     gates: list[Gate] = field(default_factory=list)
 
     def add(self, kind: Kind, wires: Iterable[Wire]) -> Wire:
+        """Append a gate that has no weights, and return its wire."""
         return self.put(Gate(kind, tuple(wires)))
 
     def threshold(self, wires: Iterable[Wire], weights: Iterable[int], threshold: int) -> Wire:
+        """Append a threshold gate, and return its wire."""
         return self.put(Gate("threshold", tuple(wires), tuple(weights), threshold))
 
     def put(self, gate: Gate) -> Wire:
+        """Append a finished gate, and return its wire."""
         self.gates.append(gate)
         return self.inputs + len(self.gates) - 1
 
     def circuit(self, *outputs: Wire) -> Circuit:
+        """The gates so far, with these wires as outputs."""
         return Circuit(self.inputs, tuple(self.gates), outputs)
 
     def in_place_of(self, original: Circuit, wires: list[Wire]) -> Circuit:
@@ -98,6 +106,7 @@ class Draft:
 
 
 def signal_of(wire: Wire) -> int:
+    """The signal that a wire reads, negated or not."""
     return max(wire, ~wire)
 
 

@@ -8,6 +8,7 @@ ZERO, ONE, CLS, SEP_B, SEP_Z, SCRATCH = range(6)
 """The vocabulary."""
 
 EPSILON = 1e-5
+"""What layer norm adds to the variance."""
 HEADS = 2
 MOST_BITS = 12
 """The split lists every pair of operands, which bounds their length."""
@@ -21,6 +22,8 @@ COLUMN_SUM = slice(5, 9)
 
 @dataclass(frozen=True, eq=False)
 class Recogniser:
+    """The weights of an encoder for operands of `bits` bits."""
+
     bits: int
     weights: Mapping[str, Any]
     """Arrays by name, as `weight_shapes` lists them. A matrix multiplies from the right."""
@@ -31,7 +34,7 @@ def weight_shapes(
 ) -> dict[str, tuple[int, ...]]:
     """The paper's sizes by default."""
     maps = {
-        "qkv": (width, 3 * width),
+        "qkv": (width, 3 * width),  # A query, a key and a value.
         "mix": (width, width),
         "up": (width, hidden),
         "down": (hidden, width),
@@ -42,7 +45,8 @@ def weight_shapes(
             parts[f"layers.{layer}.{name}"] = shape
     shapes: dict[str, tuple[int, ...]] = {
         "tokens": (SCRATCH + 1, width),
-        "positions": (3 * bits + 4, width),
+        # Two operands, a scratchpad of bits + 1 tokens, CLS and two separators.
+        "positions": (2 * bits + (bits + 1) + 3, width),
     }
     for name, sizes in parts.items():
         shapes |= {f"{name}.weight": sizes, f"{name}.bias": sizes[-1:]}
@@ -50,4 +54,5 @@ def weight_shapes(
 
 
 def layer_count(weights: Mapping[str, Any]) -> int:
+    """The encoder's depth, read from the names of its weights."""
     return sum(name.endswith(".qkv.weight") for name in weights)
