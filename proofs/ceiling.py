@@ -1,15 +1,19 @@
-"""Counting with threshold gates, for every number of inputs."""
+"""Counting with threshold gates, on symbolic inputs."""
 
-from exactcert.proofs.engine.declaration import Function, proved
-from exactcert.proofs.engine.symbols import Path
-from exactcert.spec.ceiling import ladder as spec
-from exactcert.spec.circuits import functions
-from exactcert.spec.circuits.semantics import evaluate
+from exactcert.proofs.engine.declaration import exhaustive
+from exactcert.proofs.engine.edits import Edit
+from exactcert.proofs.engine.paths import Path
+from exactcert.spec.ceiling.ladder import exactly
+from exactcert.spec.circuits.semantics import evaluate, fires
 
 
-@proved("exactly-k", {"the second gate is left out": {"exactly": functions.at_least}})
-def the_detector_sees_only_the_count(path: Path, exactly: Function = spec.exactly) -> None:
-    """The gates have unit weights, so one integer stands for any inputs, and a further bit adds to it."""
-    (count, k), [bit] = path.integers("count k"), path.bits("bit")
-    assert evaluate(exactly(1, k), (count,)) == (count == k,)
-    assert evaluate(exactly(2, k), (count, bit)) == evaluate(exactly(1, k), (count + bit,))
+@exhaustive(
+    "exactly-k",
+    about=[exactly, evaluate, fires],
+    broken={"a threshold must be passed": Edit(fires, ">= gate", "> gate")},
+)
+def two_thresholds_detect_any_count(path: Path) -> None:
+    """Th_{≥k} ∧ ¬Th_{≥k+1} fires on exactly k ones (every input and every integer k, for n ≤ 12)."""
+    n = path.choice(range(1, 13))
+    x, [k] = tuple(path.bits("x " * n)), path.integers("k")
+    assert evaluate(exactly(n, k), x) == (sum(x) == k,)

@@ -1,0 +1,1 @@
+"""Proofs about gates, and about the overrides of appendix B."""
