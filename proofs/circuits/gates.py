@@ -1,12 +1,13 @@
 """Single gates, for every fan-in and all integer weights."""
 
+from math import floor
 from typing import Any
 
 from exactcert.proofs.engine.declaration import INDUCTION, proved
 from exactcert.proofs.engine.edits import Edit
 from exactcert.proofs.engine.induction import Induction
 from exactcert.proofs.engine.paths import Path
-from exactcert.proofs.engine.stand_ins import length, total, zipped
+from exactcert.proofs.engine.stand_ins import length, some, total, zipped
 from exactcert.spec.certificates.blocks import in_block
 from exactcert.spec.circuits.overrides import (
     affordable_trigger_length,
@@ -120,11 +121,12 @@ def the_base_class_needs_2n_plus_3(path: Path) -> None:
     broken={"t = k/2": Edit(affordable_trigger_length, "// 4", "// 2")},
 )
 def a_quarter_of_the_slack_is_affordable(path: Path) -> None:
-    """For n ≥ 1 and k ≥ 4, the affordable t is the largest with t ≤ n and 4t ≤ k. It is at least 1,
-    and the 2t + 2 gates that the paper allows, one more than our count, fit in k."""
+    """For n ≥ 1 and k ≥ 4, the affordable t is the largest integer with t ≤ n and 4t ≤ k. It is at
+    least 1, and the 2t + 2 gates that the paper allows, one more than our count, fit in k."""
     n, k = path.integers("n k")
     path.assume(n >= 1, k >= 4)
     t = affordable_trigger_length(n, k)
+    assert t == floor(t)
     assert 1 <= t <= n and 4 * t <= k
     assert t == n or 4 * (t + 1) > k
     assert fan_in_two_slack(t) + 1 == 2 * t + 2 <= k
@@ -162,13 +164,17 @@ def and_or_and_not_are_threshold_gates(path: Path) -> None:
     trusts=[INDUCTION],
 )
 def every_flip_changes_parity(path: Path) -> None:
-    """Two inputs of any length differ in PARITY exactly when they differ in an odd number of bits."""
+    """PARITY is 0 on the zero input, and two inputs of any length differ in PARITY exactly when they
+    differ in an odd number of bits."""
 
-    def invariant(distance: Any, ones_of_x: Any, ones_of_y: Any) -> Any:
-        return (distance + ones_of_x + ones_of_y) % 2 == 0
+    def invariant(is_nonzero: Any, distance: Any, ones_of_x: Any, ones_of_y: Any) -> Any:
+        return (is_nonzero or ones_of_x == 0) and (distance + ones_of_x + ones_of_y) % 2 == 0
 
     induction = Induction(path, invariant)
     x, y = (induction.sequence(path.choice([0, 1])) for _ in "xy")
+    is_nonzero = some(x)
     distance = total(a != b for a, b in zipped(x, y))
     xor = Gate("xor", ())
-    assert (fires(xor, x) != fires(xor, y)) == distance % 2
+    parity_of_x, parity_of_y = fires(xor, x), fires(xor, y)
+    assert is_nonzero or not parity_of_x
+    assert (parity_of_x != parity_of_y) == distance % 2

@@ -90,6 +90,7 @@ def a_top_gate_takes_one_more_wire(path: Path) -> None:
     "unbounded-hardness",
     about=[unbounded_override, detector_gate, evaluate, fires],
     broken={"the top is always an OR": Edit(unbounded_override, 'else "and"', 'else "or"')},
+    trusts=["Proposition 4.1, which takes these circuits to the bound on cert"],
 )
 def two_gates_override_any_function(path: Path) -> None:
     """Two more AND/OR gates and one more level compute g(π,σ) (every input, trigger and σ, for n ≤ 3

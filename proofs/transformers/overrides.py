@@ -60,7 +60,7 @@ def layer_norm_restores_the_codes(path: Path) -> None:
     scale, shift = map(Fraction, path.choice([(1, 0), (0.5, 0), (1, 0.5), (0, 0)]))
     with any_format(path) as fmt:
         found = layer_norm([scale * Fraction(x) + shift for x in vector], fmt)
-    assert tuple(found) == (vector if scale else (0, 0, 0, 0))
+    assert found == [Fraction(x if scale else 0) for x in vector]
 
 
 @proved(
@@ -126,6 +126,7 @@ def two_stages_force_the_label(path: Path) -> None:
     with any_format(path) as fmt:
         logit = fmt.member("logit")
         forced = fmt.largest if label else -fmt.largest
+        assert override_weight(label, fmt.largest) == forced
         assert _after_stages(fmt, logit, COPIES, bit, label) == (forced if bit else logit)
 
 
