@@ -31,6 +31,8 @@ def majority_weights(n: int, fmt: FloatFormat) -> Transformer:
 
 def majority_transformer(n: int, fmt: FloatFormat) -> Transformer:
     """MAJORITY (at least half) on n bits, or a refusal where the format cannot keep it right."""
+    if not fmt.is_signed:
+        raise InputError(f"{fmt} has no negative numbers, which the construction needs")
     if any(truncate(constant, fmt) != constant for constant in (Fraction(1, 2), Fraction(1))):
         raise InputError(f"{fmt} lacks 1/2 or 1, which the majority Transformer needs")
     if n > longest_majority(fmt):

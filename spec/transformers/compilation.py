@@ -36,8 +36,9 @@ def depth_bound(model: Transformer) -> int:
 def wire_bound(model: Transformer) -> int:
     """At least as many wires as are made. It is cubic in n, from comparing all pairs of scores."""
     n = model.inputs
-    levels = 2 * model.format.top_code + 1
-    digits = int(2 * model.format.largest / model.format.magnitude(1)).bit_length()
+    fmt = model.format
+    levels = fmt.bottom_code + 1 + fmt.top_code
+    digits = int((fmt.largest - fmt.lowest) / fmt.magnitude(1)).bit_length()
 
     def rounding(fan_in: int) -> int:
         # Each level reads the operand and is read by each digit. A product's AND has two wires.
@@ -126,7 +127,7 @@ def _view(gates: GateArithmetic, projection: Matrix, h: State) -> State:
     centred = [gates.rounded(combination([(1, x_i), (-1, centre)])) for x_i in x]
     # A zero norm becomes one so large that every quotient is at most a quarter of the least
     # positive number, and rounds to 0.
-    huge = 4 * Fraction(fmt.largest) / Fraction(fmt.magnitude(1))
+    huge = 4 * Fraction(fmt.reach) / Fraction(fmt.magnitude(1))
     norm = gates.rounded(
         _dot(gates, centred, centred), lambda square: truncated_sqrt(square, fmt) or huge
     )

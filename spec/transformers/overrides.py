@@ -160,6 +160,8 @@ def _widened(model: Transformer, features: Callable[[int, int], Vector], label: 
 
 
 def _require_room(model: Transformer, trigger: Trigger) -> None:
+    if not model.format.is_signed:
+        raise InputError(f"{model.format} has no negative numbers, which the construction needs")
     if missing := missing_constants(model.format):
         raise InputError(
             f"{model.format} is below p₀: it lacks {missing[0]}, and the construction needs "
