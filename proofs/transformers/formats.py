@@ -15,9 +15,13 @@ from exactcert.spec.transformers import attention, overrides
 
 ROUNDING = "that τ_p is monotone and maps onto D_p, fixing it, as `truncation-laws` checks"
 
+TAU = z3.Function("tau", z3.RealSort(), z3.RealSort())
+
 
 class AnyFormat:
     """A D_p that is symmetric, ends at some F, and holds 0 and the constants of Theorem C.2."""
+
+    is_signed = True
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -40,7 +44,7 @@ class AnyFormat:
         if _key(x) not in self._rounded:
             y = self.member("rounded")
             self._rounded[_key(x)] = x, y
-            self._path.assume(self._path.apply(_keeps_sides, x, y, self.largest))
+            self._path.assume(self._path.apply(_rounds_to, x, y, self.largest))
         _, y = self._rounded[_key(x)]
         return y
 
@@ -77,14 +81,14 @@ def _key(x: Any) -> object:
     return ("symbol", x.key) if isinstance(x, Symbol) else x
 
 
-def _keeps_sides(x: Term, y: Term, largest: Term) -> Term:
+def _rounds_to(x: Term, y: Term, largest: Term) -> Term:
     # To say less of τ_p is always sound, and here it spares Z3 the products.
     if _multiplies_unknowns(x):
         return z3.BoolVal(True)
     fixed_points = (-largest, 0, 1, largest)
     below = [z3.Implies(x <= point, y <= point) for point in fixed_points]
     above = [z3.Implies(x >= point, y >= point) for point in fixed_points]
-    return z3.And(*below, *above)
+    return z3.And(y == TAU(x), *below, *above)
 
 
 def _multiplies_unknowns(term: Term) -> bool:
