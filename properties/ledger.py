@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from types import ModuleType
 
-from exactcert.spec.types.claims import Check
+from exactcert.spec.types.claims import Check, Failure, Trial
 from exactcert.spec.types.errors import InputError
 
 PACKAGES = ("exactcert.properties", "exactcert.proofs", "exactcert.claims")
@@ -41,6 +41,18 @@ def by_claim(checks: Iterable[Check]) -> dict[str, list[Check]]:
                 f"exactly one check of the claim {claim!r} must give a source, not {declarations}"
             )
     return grouped
+
+
+def unless_rejected(check: Check, mistake: str, seed: int = 0) -> Failure | None:
+    """None if an assertion of the check rejects that broken variant, and otherwise a failure."""
+    assert check.run is not None
+    failure = check.run(Trial("thorough", seed, shrink=False), check.broken[mistake])
+    if failure is None:
+        return Failure("none", f"the broken variant {mistake!r} passes the check too")
+    if not failure.reason.startswith("assert"):
+        reason = f"the broken variant {mistake!r} must be wrong, but it crashes: {failure.reason}"
+        return Failure(failure.counterexample, reason)
+    return None
 
 
 def _modules() -> Iterator[ModuleType]:

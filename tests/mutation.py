@@ -2,7 +2,7 @@
 
 import pytest
 
-from exactcert.properties.classes.theorems import enumerated
+from exactcert.properties.classes.members import enumerated
 from exactcert.properties.test_claims import CHECKS
 from exactcert.spec.types.claims import Trial
 

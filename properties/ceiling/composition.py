@@ -23,17 +23,15 @@ def the_table_is_a_group(letters: int, compose: Callable[..., Permutation] = spe
     """Composition is associative, has an identity and inverses, and does not commute; the array table
     is the same (all of S₃ and S₄)."""
     group = spec.symmetric_group(letters)
-    assert all(
-        compose(compose(a, b), c) == compose(a, compose(b, c))
-        for a, b, c in product(group, group, group[:6])
-    )
-    assert all(
-        compose(a, group[0]) == a and group[0] in {compose(a, b) for b in group} for a in group
-    )
+    identity = group[0]
+    for a, b, c in product(group, repeat=3):
+        assert compose(compose(a, b), c) == compose(a, compose(b, c))
+    for a in group:
+        assert compose(a, identity) == a
+        assert any(compose(a, b) == identity for b in group)
     assert any(compose(a, b) != compose(b, a) for a, b in product(group, repeat=2))
-    assert Task(letters).table.tolist() == [
-        [group.index(compose(a, b)) for b in group] for a in group
-    ]
+    table = [[group.index(compose(a, b)) for b in group] for a in group]
+    assert Task(letters).table.tolist() == table
 
 
 @sampled(
@@ -58,11 +56,16 @@ def a_balanced_tree_gives_the_left_fold(
 
 
 @exhaustive(
-    "parity-embeds", CHAPTER, lambda: range(1, 17), broken={"a 3-cycle": {"swap": (1, 2, 0)}}
+    "parity-embeds",
+    CHAPTER,
+    lambda: range(1, 17),
+    broken={"the last factor is dropped": {"fold": lambda f: spec.left_fold(f[:-1] or f)}},
 )
-def swaps_compute_parity(n: int, swap: Permutation = (1, 0, 2)) -> None:
+def swaps_compute_parity(n: int, fold: Callable[..., Permutation] = spec.left_fold) -> None:
     """A product of n swaps names n mod 2, which is the label of every input of weight n (n ≤ 16)."""
-    assert spec.left_fold([swap] * n) == (swap if n % 2 else (0, 1, 2))
+    swap, identity = (1, 0, 2), (0, 1, 2)
+    assert fold([swap] * n) == (swap if n % 2 else identity)
     rows = TASKS["parity"].instances(n, 20, cliffs.SLOTS, np.random.default_rng(n))
-    assert rows.shape == (20, cliffs.SLOTS) and set(rows.sum(axis=1)) == {n}
+    assert rows.shape == (20, cliffs.SLOTS)
+    assert set(rows.sum(axis=1)) == {n}
     assert set(TASKS["parity"].products(rows)) == {n % 2}

@@ -1,14 +1,14 @@
 """Backpropagation by hand, against the spec's loss."""
 
 from collections.abc import Callable
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Any
 
 import numpy as np
 from hypothesis import strategies as st
 
 from exactcert.impl.ceiling import networks
-from exactcert.properties.declaration import CHAPTER, sampled
+from exactcert.properties.declaration import CHAPTER, exhaustive, sampled
 from exactcert.spec.ceiling.networks import loss
 
 PROBE_STEP, GRADIENT_TOLERANCE = 1e-5, 1e-6
@@ -30,7 +30,8 @@ def gradients_match_central_differences(
 ) -> None:
     """At depths 1 to 3, every hand-derived partial derivative is within 1e-6 of the central
     difference of the spec's loss."""
-    sizes, generator = case[0], np.random.default_rng(case[1])
+    sizes, seed = case
+    generator = np.random.default_rng(seed)
     layers = [generator.normal(size=(a + 1, b)) for a, b in pairwise(sizes)]
     inputs = generator.normal(size=(2, sizes[0]))
     labels = generator.integers(sizes[-1], size=2)
@@ -44,3 +45,26 @@ def gradients_match_central_differences(
         for place, slope in np.ndenumerate(slopes):
             rise = loss_with(depth, place, PROBE_STEP) - loss_with(depth, place, -PROBE_STEP)
             assert abs(slope - rise / (2 * PROBE_STEP)) < GRADIENT_TOLERANCE
+
+
+@exhaustive(
+    "networks-learn",
+    CHAPTER,
+    lambda: (2, 3),
+    broken={
+        "no epoch is run": {
+            "trained": lambda x, y, sizes, _, g: networks.trained(x, y, sizes, 0, g)
+        }
+    },
+)
+def training_fits_a_small_task(
+    alphabet: int, trained: Callable[..., Any] = networks.trained
+) -> None:
+    """With one hidden layer, training learns the sum of two tokens modulo the alphabet, and the
+    spec's loss falls below a tenth of that of guessing (alphabets of 2 and 3)."""
+    tokens = np.array(list(product(range(alphabet), repeat=2)))
+    inputs, labels = networks.features(tokens, alphabet), tokens.sum(axis=1) % alphabet
+    layers = trained(inputs, labels, [16, alphabet], 500, np.random.default_rng(0))
+    assert networks.predictions(layers, inputs).tolist() == labels.tolist()
+    final = loss([layer.tolist() for layer in layers], inputs.tolist(), labels.tolist())
+    assert final < np.log(alphabet) / 10

@@ -1,5 +1,6 @@
 """The claims of *The Transformer Depth Ceiling* about circuits and attention."""
 
+import math
 from collections.abc import Callable
 from itertools import product
 
@@ -7,14 +8,19 @@ import numpy as np
 
 from exactcert.impl.runtime.backends import NUMPY
 from exactcert.impl.transformers.attention import Forward
+from exactcert.properties.circuits.evaluators import table_of
 from exactcert.properties.declaration import CHAPTER, exhaustive, imported
 from exactcert.properties.transformers.precision import both_roundings
 from exactcert.spec.ceiling import ladder as spec
 from exactcert.spec.certificates.blocks import cube
 from exactcert.spec.circuits import functions
-from exactcert.spec.circuits.semantics import depth, is_in_family, size, truth_table, with_not_gates
+from exactcert.spec.circuits.semantics import depth, is_in_family, size, with_not_gates
+from exactcert.spec.transformers.attention import classify
 from exactcert.spec.types.circuits import Circuit
 from exactcert.spec.types.precision import FloatFormat
+
+LONGEST_FOR_THE_SPEC = 7
+"""Its attention takes a rational operation for each pair of positions."""
 
 
 @exhaustive(
@@ -30,10 +36,10 @@ def one_threshold_gate_counts(
 ) -> None:
     """One threshold gate computes OR, AND, or MAJORITY, which is at least half (n ≤ 6)."""
     gates = functions.any_of(n), functions.all_of(n), majority(n), functions.zero(n)
-    tables = list(map(truth_table, gates))
-    assert {(size(gate), depth(gate), is_in_family(gate, "tc0")) for gate in gates} == {
-        (1, 1, True)
-    }
+    tables = list(map(table_of, gates))
+    for gate in gates:
+        assert size(gate) == depth(gate) == 1
+        assert is_in_family(gate, "tc0")
     for x in cube(n):
         assert [table[x] for table in tables] == [any(x), all(x), 2 * sum(x) >= n, 0]
 
@@ -47,10 +53,9 @@ def one_threshold_gate_counts(
 def two_thresholds_detect_a_count(
     case: tuple[int, int], exactly: Callable[[int, int], Circuit] = spec.exactly
 ) -> None:
-    """Th_{≥k} ∧ ¬Th_{≥k+1} fires on exactly k ones, with three gates in two levels (n ≤ 5 here; the
-    proof is for every count)."""
+    """Th_{≥k} ∧ ¬Th_{≥k+1} fires on exactly k ones, with three gates in two levels (n ≤ 5)."""
     n, k = case
-    assert truth_table(exactly(n, k)) == {x: sum(x) == k for x in cube(n)}
+    assert table_of(exactly(n, k)) == {x: sum(x) == k for x in cube(n)}
     assert (size(exactly(n, k)), depth(exactly(n, k))) == (3, 2)
 
 
@@ -58,16 +63,18 @@ def two_thresholds_detect_a_count(
     "parity-in-tc0",
     CHAPTER,
     lambda: range(1, 8),
-    broken={"counted NOTs add no depth": {"counted_depth": 3}},
+    broken={"only a count of 1 is odd": {"parity_circuit": lambda n: spec.exactly(n, 1)}},
 )
-def parity_has_a_linear_circuit_of_depth_three(n: int, counted_depth: int = 4) -> None:
+def parity_has_a_linear_circuit_of_depth_three(
+    n: int, parity_circuit: Callable[[int], Circuit] = spec.parity_circuit
+) -> None:
     """PARITY takes 3⌈n/2⌉ + 1 gates in depth 3, or depth 4 if NOT gates count (n ≤ 7)."""
-    circuit = spec.parity_circuit(n)
-    assert (
-        truth_table(circuit) == truth_table(functions.parity(n)) == {x: sum(x) % 2 for x in cube(n)}
-    )
-    assert (size(circuit), depth(circuit)) == (3 * ((n + 1) // 2) + 1, 3)
-    assert depth(with_not_gates(circuit)) == counted_depth
+    circuit = parity_circuit(n)
+    assert table_of(circuit) == {x: sum(x) % 2 for x in cube(n)}
+    assert table_of(functions.parity(n)) == table_of(circuit)
+    assert size(circuit) == 3 * math.ceil(n / 2) + 1
+    assert depth(circuit) == 3
+    assert depth(with_not_gates(circuit)) == 4
 
 
 @exhaustive(
@@ -84,12 +91,17 @@ def averaging_attention_computes_majority(
 
     def is_right(n: int) -> bool:
         ones = np.unique(np.clip([0, n // 2 - 1, n // 2, n // 2 + 1, n], 0, n))
-        logits = Forward(spec.majority_weights(n, fmt), NUMPY).logits(np.arange(n) < ones[:, None])
-        return np.array_equal(logits >= 0, 2 * ones >= n)
+        rows = (np.arange(n) < ones[:, None]).astype(int)
+        model = spec.majority_weights(n, fmt)
+        accepts = Forward(model, NUMPY).logits(rows) >= 0
+        if n <= LONGEST_FOR_THE_SPEC:
+            assert [classify(model, row) for row in rows.tolist()] == accepts.tolist()
+        return np.array_equal(accepts, 2 * ones >= n)
 
     limit = longest(fmt)
+    next_odd = limit + 2 if limit % 2 else limit + 1
     assert all(map(is_right, [*range(1, min(9, limit)), limit - 1, limit]))
-    assert not is_right(limit + 1 | 1)
+    assert not is_right(next_odd)
     assert spec.majority_transformer(limit, fmt) == spec.majority_weights(limit, fmt)
 
 
@@ -106,8 +118,9 @@ def two_levels_compute_anything(
 ) -> None:
     """Any function has a circuit of depth 2, with a gate for each input that it accepts (n = 3)."""
     circuit = from_table(column)
-    assert tuple(truth_table(circuit).values()) == column
-    assert size(circuit) == sum(column) + 1 and depth(circuit) <= 2
+    assert tuple(table_of(circuit).values()) == column
+    assert size(circuit) == sum(column) + 1
+    assert depth(circuit) <= 2
 
 
 _CITED = {

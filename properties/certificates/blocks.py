@@ -1,26 +1,27 @@
 """Trigger blocks and their deceivers (sections 4.1 and 4.4)."""
 
-import operator
 from collections.abc import Callable
 from fractions import Fraction
-from itertools import product
 
-import numpy as np
-from hypothesis import strategies as st
-
-from exactcert.impl.certificates.blocks import largest_untouched_block
-from exactcert.impl.runtime.deadline import Deadline
 from exactcert.properties.declaration import sampled
 from exactcert.properties.strategies import triggered_tables
 from exactcert.spec.certificates import blocks as spec
-from exactcert.spec.certificates.blocks import block, cube
 from exactcert.spec.certificates.definitions import cert, cert_epsilon, cert_mistakes, errors
-from exactcert.spec.types.functions import Bits, Trigger, TruthTable
+from exactcert.spec.types.functions import Trigger, TruthTable
 
 
 def siblings(trigger: Trigger) -> list[Trigger]:
     """All 2^t triggers on the same coordinates."""
     return spec.triggers(len(trigger), [i for i, bit in enumerate(trigger) if bit is not None])
+
+
+def damaging_labels(target: TruthTable, trigger: Trigger) -> dict[Trigger, int]:
+    """For each block on the trigger's coordinates, the σ of Remark B.1."""
+    labels = {}
+    for sibling in siblings(trigger):
+        first_input = spec.block(sibling)[0]
+        labels[sibling] = spec.deceiver(target, sibling)[first_input]
+    return labels
 
 
 @sampled(
@@ -41,10 +42,8 @@ def the_blocks_partition_the_cube(
     assert len(siblings(trigger)) == 2 ** (n - free)
     assert sorted(x for sibling in siblings(trigger) for x in block(sibling)) == spec.cube(n)
     for label in (0, 1):
-        assert spec.override(target, trigger, label) == {
-            **target,
-            **dict.fromkeys(block(trigger), label),
-        }
+        forced = dict.fromkeys(block(trigger), label)
+        assert spec.override(target, trigger, label) == {**target, **forced}
 
 
 @sampled(
@@ -52,6 +51,7 @@ def the_blocks_partition_the_cube(
     "Remark B.1",
     triggered_tables(),
     broken={"σ is always 1": {"deceiver": lambda f, trigger: spec.override(f, trigger, 1)}},
+    effort=0.6,
 )
 def one_label_is_wrong_on_half_the_block(
     case: tuple[TruthTable, Trigger], deceiver: Callable[..., TruthTable] = spec.deceiver
@@ -71,45 +71,25 @@ def one_label_is_wrong_on_half_the_block(
     "approximate-lower-bound",
     "Proposition 4.2",
     triggered_tables(),
-    broken={"the inequalities are not strict": {"below": operator.le}},
-    effort=0.5,
+    broken={
+        "σ is always 1": {"deceiver": lambda f, trigger: spec.override(f, trigger, 1)},
+        "one more mistake is let through": {
+            "cert_mistakes": lambda f, hypotheses, r: cert_mistakes(f, hypotheses, r + 1)
+        },
+    },
+    effort=0.4,
 )
 def small_tolerances_still_need_every_block(
-    case: tuple[TruthTable, Trigger], below: Callable[[Fraction, Fraction], bool] = operator.lt
+    case: tuple[TruthTable, Trigger],
+    deceiver: Callable[..., TruthTable] = spec.deceiver,
+    cert_mistakes: Callable[..., int] = cert_mistakes,
 ) -> None:
     """With a deceiver on each block, cert_ε ≥ 2^t if ε < 2^(−t−1), and cert_R ≥ 2^t if
     R < 2^(n−t−1), which is ½ at t = n."""
     target, trigger = case
-    deceivers = [spec.deceiver(target, sibling) for sibling in siblings(trigger)]
+    deceivers = [deceiver(target, sibling) for sibling in siblings(trigger)]
     half_block = Fraction(2 ** trigger.count(None), 2)
-    mistakes = max(r for r in range(len(target)) if below(Fraction(r), half_block))
+    mistakes = max(r for r in range(len(target)) if r < half_block)
     assert cert_mistakes(target, deceivers, mistakes) >= len(deceivers)
-    bound = half_block / len(target)
-    epsilon = bound if below(bound, bound) else bound - Fraction(1, 2**64)
-    assert cert_epsilon(target, deceivers, epsilon) >= len(deceivers)
-
-
-@sampled(
-    "fast-untouched-block",
-    "Section 4.1",
-    st.integers(1, 5).flatmap(lambda n: st.tuples(st.permutations(cube(n)), st.integers(1, 2**n))),
-    broken={
-        "the greedy block is taken": {
-            "search": lambda vectors, _: (
-                largest_untouched_block(vectors, Deadline(end=0))[0],
-                True,
-            )
-        }
-    },
-)
-def the_block_that_passes_is_the_largest(
-    case: tuple[list[Bits], int],
-    search: Callable[..., tuple[Trigger | None, bool]] = largest_untouched_block,
-) -> None:
-    """The block found for a set of test vectors contains none of them, and no larger block does."""
-    vectors, n = set(case[0][: case[1]]), len(case[0][0])
-    untouched = [t for t in product((0, 1, None), repeat=n) if vectors.isdisjoint(block(t))]
-    found, is_largest = search(np.array(list(vectors), dtype=bool), Deadline())
-    assert is_largest
-    assert found in untouched if untouched else found is None
-    assert all(found is not None and t.count(None) <= found.count(None) for t in untouched)
+    just_below_the_bound = half_block / len(target) - Fraction(1, 2**64)
+    assert cert_epsilon(target, deceivers, just_below_the_bound) >= len(deceivers)

@@ -25,21 +25,22 @@ def _reduced(problem: Problem) -> tuple[ReducedProblem, list[frozenset[int]]]:
     "reductions",
     "Section 3",
     problems(9, 12),
-    broken={"nothing is reduced": {"deadline": lambda: Deadline(end=0)}},
+    broken={"nothing is reduced": {"reduce": lambda problem, deadline: None}},
 )
 def reducing_keeps_the_minimum_and_leaves_no_rule_to_apply(
-    problem: Problem, deadline: Callable[[], Deadline] = Deadline
+    problem: Problem, reduce: Callable[[ReducedProblem, Deadline], None] = ReducedProblem.reduce
 ) -> None:
     """The forced points and the minimum of what is left add up to cert. In what is left no set has
     one point or contains another, and no point lies in all the sets of another."""
     reduced, _ = _reduced(problem)
-    reduced.reduce(deadline())
+    reduce(reduced, Deadline())
     left = list(map(frozenset, reduced.remaining().values()))
     rest = cert(problem.target, problem.hypotheses) - len(reduced.forced)
     assert has_certificate_within(rest, left, 0)
     assert rest == 0 or not has_certificate_within(rest - 1, left, 0)
     holders = [frozenset(e for e in left if point in e) for point in reduced.points]
-    assert all(len(errors) > 1 for errors in left) and all(holders)
+    assert all(len(errors) > 1 for errors in left)
+    assert all(holders)
     assert not any(a <= b for family in (left, holders) for a, b in permutations(family, 2))
 
 

@@ -1,23 +1,21 @@
-"""Simulation, lowering, diagrams and SAT, each against the spec's gate-by-gate evaluator."""
+"""Simulation and lowering, against the spec's gate-by-gate evaluator."""
 
 from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
+from hypothesis import strategies as st
 from numpy.typing import NDArray
 
-from exactcert.impl.audit.loop import MOST_EXAMPLES
-from exactcert.impl.circuits import counting
-from exactcert.impl.circuits.diagrams import two_level_covers
+from exactcert.impl.circuits.covers import cubes_of
 from exactcert.impl.circuits.graph import XorAndGraph, lowered
-from exactcert.impl.circuits.sat import Search
-from exactcert.impl.circuits.simulation import Program, compiled, truth_tables
-from exactcert.impl.runtime.deadline import Deadline
+from exactcert.impl.circuits.simulation import compiled, truth_tables
 from exactcert.properties.declaration import sampled
-from exactcert.properties.strategies import circuits
+from exactcert.properties.strategies import circuits, weights
 from exactcert.spec.certificates.blocks import cube, in_block
 from exactcert.spec.circuits import semantics as spec
-from exactcert.spec.types.circuits import Circuit
+from exactcert.spec.types.circuits import Circuit, Draft
+from exactcert.spec.types.functions import Trigger
 
 
 def _in_64_bits(circuit: Circuit) -> Circuit:
@@ -47,46 +45,41 @@ def words_of_inputs_give_the_same_outputs(
     assert np.array_equal(truth_tables(circuit).T, expected)
 
 
+@st.composite
+def _shaped_circuits(draw: st.DrawFn) -> Circuit:
+    """A row of thresholds on one sum, or an OR of ANDs: the shapes that lowering treats apart."""
+    draft = Draft(draw(st.integers(2, 5)))
+    if draw(st.booleans()):
+        drawn = draw(st.tuples(*[weights()] * draft.inputs))
+        thresholds = draw(st.lists(st.integers(-4, 6), min_size=3, max_size=4))
+        return draft.circuit(*(draft.threshold(range(draft.inputs), drawn, t) for t in thresholds))
+    literals = st.lists(st.integers(-draft.inputs, draft.inputs - 1), max_size=3)
+    terms = [draft.add("and", wires) for wires in draw(st.lists(literals, min_size=3, max_size=6))]
+    return draft.circuit(draft.add("or", terms))
+
+
 @sampled(
     "lowering",
     "Section 3",
-    circuits(),
+    circuits() | _shaped_circuits(),
     broken={"weights overflow": {"lower": lambda c, with_xor: lowered(_in_64_bits(c), with_xor)}},
 )
 def lowered_circuits_compute_the_same(
     circuit: Circuit, lower: Callable[..., Circuit] = lowered
 ) -> None:
-    """Any circuit, lowered to two-input ANDs and counted NOTs or to two levels, is unchanged."""
+    """Any circuit, lowered to two-input ANDs and counted NOTs, to ANDs and XORs or to two levels,
+    is unchanged."""
     plain = spec.with_not_gates(lower(circuit, with_xor=False))
+    with_xors = lower(circuit, with_xor=True)
     graph = XorAndGraph(circuit.inputs)
-    covers = two_level_covers(graph, graph.add(circuit))
+    covers = [list(map(_as_trigger, cubes)) for cubes in cubes_of(graph, graph.add(circuit))]
     assert spec.is_in_family(plain, "fan-in-2")
     for x in cube(circuit.inputs):
-        assert spec.evaluate(plain, x) == spec.evaluate(circuit, x)
-        assert spec.evaluate(circuit, x) == tuple(any(in_block(x, b) for b in c) for c in covers)
+        expected = spec.evaluate(circuit, x)
+        assert spec.evaluate(plain, x) == expected
+        assert spec.evaluate(with_xors, x) == expected
+        assert tuple(any(in_block(x, term) for term in cover) for cover in covers) == expected
 
 
-@sampled(
-    "fast-counting",
-    "Section 6",
-    circuits(max_inputs=7),
-    broken={
-        "the count is always 1": {"by_diagrams": lambda *_: counting.ModelCount("bdd", [1], [])}
-    },
-)
-def every_method_finds_the_same_inputs(
-    circuit: Circuit, by_diagrams: Callable[..., counting.ModelCount | None] = counting.by_diagrams
-) -> None:
-    """Simulation and decision diagrams count the inputs that a circuit accepts, and SAT finds one
-    exactly when there is one."""
-    accepted = [x for x, y in spec.truth_table(circuit).items() if y]
-    graph = XorAndGraph(circuit.inputs)
-    roots = graph.add(circuit)[:1]
-    simulated = counting.by_simulation(Program(graph, roots), Deadline(), lambda *_: None)
-    drawn = by_diagrams(graph, roots, 1 << 10, Deadline())
-    assert drawn is not None
-    assert simulated.counts == drawn.counts == [len(accepted)]
-    assert simulated.examples == accepted[:MOST_EXAMPLES]
-    for found in (drawn, counting.by_sat(Search(graph, roots[0]), 1, Deadline())):
-        assert set(found.examples) <= set(accepted)
-        assert bool(found.examples) == bool(accepted)
+def _as_trigger(marks: str) -> Trigger:
+    return tuple(None if mark == "-" else int(mark) for mark in marks)

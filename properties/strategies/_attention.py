@@ -47,17 +47,17 @@ def transformers(
         return Affine(matrix(rows, columns), matrix(1, rows)[0])
 
     def layer() -> Layer:
-        view, keys, heads = (draw(st.integers(*limits)) for limits in ((2, 3), (1, 2), (1, 2)))
-        return Layer(
-            tuple(
-                Head(matrix(view, width), affine(keys, view), affine(keys, view), affine(1, view))
-                for _ in range(heads)
-            ),
-            affine(width, heads),
-            Feedforward(matrix(view, width), affine(2, view), affine(width, 2))
-            if draw(st.booleans())
-            else None,
+        view = draw(st.integers(2, 3))
+        keys = draw(st.integers(1, 2))
+        heads = tuple(
+            Head(matrix(view, width), affine(keys, view), affine(keys, view), affine(1, view))
+            for _ in range(draw(st.integers(1, 2)))
         )
+        output = affine(width, len(heads))
+        if not draw(st.booleans()):
+            return Layer(heads, output)
+        feedforward = Feedforward(matrix(view, width), affine(2, view), affine(width, 2))
+        return Layer(heads, output, feedforward)
 
     n = draw(st.integers(1, max_inputs))
     alphabet = draw(st.integers(2, max_alphabet))
@@ -70,7 +70,8 @@ def transformers(
         attention=draw(st.sampled_from(get_args(Attention))),
         causal=draw(st.booleans()),
     )
-    return _balanced(model) if draw(st.integers(0, 3)) else model
+    is_balanced = draw(st.sampled_from([True, True, True, False]))
+    return _balanced(model) if is_balanced else model
 
 
 def _balanced(model: Transformer) -> Transformer:

@@ -15,8 +15,10 @@ def triggers(n: int) -> st.SearchStrategy[Trigger]:
 
 
 def truth_tables(n: int) -> st.SearchStrategy[TruthTable]:
+    """Any function of n bits."""
     return st.fixed_dictionaries(dict.fromkeys(cube(n), st.integers(0, 1)))
 
 
 def triggered_tables(max_inputs: int = 3) -> st.SearchStrategy[tuple[TruthTable, Trigger]]:
+    """A function, and a trigger on its inputs."""
     return st.integers(1, max_inputs).flatmap(lambda n: st.tuples(truth_tables(n), triggers(n)))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import combinations
 
 from hypothesis import strategies as st
 
@@ -19,6 +20,7 @@ class Problem:
 
     @property
     def error_sets(self) -> list[frozenset[int]]:
+        """E_h for each hypothesis, in order."""
         return [errors(self.target, hypothesis) for hypothesis in self.hypotheses]
 
 
@@ -43,6 +45,17 @@ def sampled_problems(draw: st.DrawFn) -> tuple[Problem, frozenset[int]]:
     """A problem and some of its points."""
     problem = draw(problems())
     return problem, draw(st.frozensets(st.sampled_from(list(problem.target))))
+
+
+@st.composite
+def hypergraphs(draw: st.DrawFn, max_points: int = 11) -> list[list[int]]:
+    """Many error sets of two to four points each, where a solver must branch to prove a minimum."""
+    points = draw(st.sampled_from(range(4, max_points + 1)))
+    sizes = draw(st.sampled_from([[2], [3], [2, 3], [3, 4]]))
+    possible = [list(errors) for size in sizes for errors in combinations(range(points), size)]
+    count = draw(st.sampled_from([points // 2, points, 2 * points, 3 * points]))
+    shuffler = draw(st.randoms(use_true_random=True))
+    return shuffler.sample(possible, min(count, len(possible)))
 
 
 def tolerances() -> st.SearchStrategy[Fraction]:

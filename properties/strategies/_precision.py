@@ -18,6 +18,7 @@ def formats() -> st.SearchStrategy[FloatFormat]:
 
 
 def roundings() -> st.SearchStrategy[Rounding]:
+    """Either rounding mode."""
     return st.sampled_from(get_args(Rounding))
 
 
@@ -37,7 +38,9 @@ def awkward_floats(fmt: FloatFormat) -> st.SearchStrategy[float]:
 
     def near(code: int, share: float, step: int, sign: int) -> float:
         x = (1 - share) * fmt.magnitude(code) + share * fmt.magnitude(code + 1)
-        return sign * (math.nextafter(x, step * math.inf) if step else x)
+        if step:
+            x = math.nextafter(x, step * math.inf)
+        return sign * x
 
     codes = (
         st.integers(0, fmt.top_code) | st.integers(0, min(fmt.top_code, 9)) | st.just(fmt.top_code)

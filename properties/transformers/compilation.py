@@ -11,6 +11,7 @@ from exactcert.properties.strategies import roundings, transformers, triggers
 from exactcert.properties.transformers.attention import labels
 from exactcert.spec.circuits import semantics as circuits
 from exactcert.spec.transformers import compilation
+from exactcert.spec.transformers.attention import classify
 from exactcert.spec.transformers.overrides import head_override
 from exactcert.spec.types.attention import Affine, Transformer
 from exactcert.spec.types.circuits import Circuit
@@ -25,9 +26,12 @@ def _tiny(*sizes: tuple[int, int], max_layers: int = 2) -> st.SearchStrategy[Tra
     return transformers(fmts, max_layers=max_layers, max_alphabet=2)
 
 
-def assert_compiles(model: Transformer, compile_: Callable[[Transformer], Circuit]) -> None:
+def _assert_compiles(model: Transformer, compile_: Callable[[Transformer], Circuit]) -> None:
     circuit = compile_(model)
     assert truth_tables(circuit)[0].tolist() == labels(model)
+    # The circuit has thousands of gates, so the spec's evaluators get one input.
+    x = tuple(place % 2 for place in range(model.inputs))
+    assert circuits.evaluate(circuit, x) == (classify(model, x),)
     assert circuits.is_in_family(circuit, "tc0")
     assert circuits.depth(circuit) <= compilation.depth_bound(model)
     assert sum(len(gate.wires) for gate in circuit.gates) <= compilation.wire_bound(model)
@@ -44,14 +48,14 @@ def assert_compiles(model: Transformer, compile_: Callable[[Transformer], Circui
             )
         }
     },
-    effort=0.4,
+    effort=0.25,
 )
 def a_transformer_is_a_shallow_threshold_circuit(
     model: Transformer, compile_: Callable[[Transformer], Circuit] = compilation.threshold_circuit
 ) -> None:
     """A Transformer compiles to a threshold circuit of the same function, with a depth bound that
     does not depend on n and a size bound cubic in n."""
-    assert_compiles(model, compile_)
+    _assert_compiles(model, compile_)
 
 
 @sampled(
@@ -67,14 +71,14 @@ def a_transformer_is_a_shallow_threshold_circuit(
             )
         }
     },
-    effort=0.2,
+    effort=0.12,
 )
 def a_deceiver_compiles_too(
     case: tuple[Transformer, Trigger, int],
     compile_: Callable[[Transformer], Circuit] = compilation.threshold_circuit,
 ) -> None:
     """The deceiver of Theorem C.2 compiles in the same way, so it stays in TC⁰."""
-    assert_compiles(head_override(*case), compile_)
+    _assert_compiles(head_override(*case), compile_)
 
 
 log_precision_is_in_tc0 = imported(

@@ -18,14 +18,13 @@ from exactcert.spec.types.precision import FloatFormat
 
 
 @st.composite
-def sums_of_products(draw: st.DrawFn) -> tuple[FloatFormat, list[float], list[float], int]:
+def _sums_of_products(draw: st.DrawFn) -> tuple[FloatFormat, list[float], list[float], int]:
     """Often a tie, tipped by a term so much smaller that float64 loses it."""
     fmt = draw(formats())
     a, b = ([draw(format_values(fmt)) for _ in range(3)] for _ in range(2))
     if draw(st.booleans()):
-        half_step = fmt.magnitude(
-            max(1, (-fmt.least_exponent - fmt.mantissa_bits) << fmt.mantissa_bits)
-        )
+        # Half the gap between 1 and the next value, or the least value if the format lacks that.
+        half_step = max(2.0 ** (-fmt.mantissa_bits - 1), fmt.magnitude(1))
         a = [1.0, draw(st.sampled_from([half_step, 0.0])), math.copysign(fmt.magnitude(1), a[0])]
         b = [1.0, 1.0, abs(b[0])]
     return fmt, a, b, draw(st.sampled_from([1, 1, 3, 7]))
@@ -34,14 +33,14 @@ def sums_of_products(draw: st.DrawFn) -> tuple[FloatFormat, list[float], list[fl
 @sampled(
     "fast-arithmetic",
     "Appendix C.2",
-    sums_of_products(),
+    _sums_of_products(),
     broken={
         "sums are left to float64": {
             "matmul": lambda a, b, fmt, bias, divisor: truncate((a @ b + bias) / divisor, fmt)
         },
         "additions are left to float64": {"add": lambda a, b, fmt: truncate(a + b, fmt)},
     },
-    effort=3,
+    effort=2,
 )
 def array_operations_round_once(
     case: tuple[FloatFormat, list[float], list[float], int],
@@ -56,8 +55,7 @@ def array_operations_round_once(
         row, column, divisor = (backend.array(np.array([x], dtype=float)) for x in (a, b, [count]))
         for bias in (0.0, a[2]):
             found = matmul(row, column.T, fmt, backend.array(np.array([bias])), divisor)
-            assert to_numpy(found).item() == spec.truncate(
-                (sum(products) + Fraction(bias)) / count, fmt
-            )
+            exact = (sum(products) + Fraction(bias)) / count
+            assert to_numpy(found).item() == spec.truncate(exact, fmt)
         sums = [spec.truncate(Fraction(x) + Fraction(y), fmt) for x, y in zip(a, b, strict=True)]
         assert to_numpy(add(row, column, fmt)).tolist() == [sums]

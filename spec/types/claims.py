@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 Evidence = Literal["proved", "lemma", "exhaustive", "sampled", "imported"]
+"""From the strongest to the weakest. A lemma proves one step, and never the claim itself."""
+
 Profile = Literal["quick", "thorough"]
 
 Replacements = Mapping[str, object]
@@ -24,6 +26,8 @@ class Trial:
 
 @dataclass(frozen=True)
 class Failure:
+    """The case on which a check fails, why, and how `Trial.replay` encodes the case."""
+
     counterexample: str
     reason: str
     replay: str | None = None
@@ -50,4 +54,5 @@ class Check:
 
 
 def statement_of(check: Callable[..., object]) -> str:
+    """The docstring of a check, on one line."""
     return " ".join((check.__doc__ or "").split())

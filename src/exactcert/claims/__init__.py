@@ -1,1 +1,5 @@
-"""The ledger of claims, and how to check it."""
+"""The ledger of claims, and the decorators with which a file for `check --claims` declares its own."""
+
+from exactcert.properties.declaration import exhaustive, imported, sampled
+
+__all__ = ["exhaustive", "imported", "sampled"]

@@ -1,175 +1,197 @@
-"""List the claims of the ledger, and run their checks."""
+"""`check` and `list_claims`, with their result."""
 
 import difflib
-import multiprocessing
-import shlex
-import signal
-import tempfile
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
-from pathlib import Path
+from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
 
-from hypothesis.configuration import set_hypothesis_home_dir
-
-from exactcert.claims.kernels import kernels_in
+from exactcert.claims.running import Job, Outcomes
 from exactcert.formats.files import PathLike
-from exactcert.impl.runtime.backends import Backend, backend_named
-from exactcert.impl.runtime.progress import Progress, silent
-from exactcert.properties.ledger import checks_by_claim
-from exactcert.spec.types.claims import Check, Evidence, Failure, Profile, Trial
+from exactcert.impl.runtime.backends import Backend
+from exactcert.progress import ProgressLike, progress_display
+from exactcert.results import Judgement, Status
+from exactcert.spec.types.claims import Check, Evidence, Profile, Trial
 from exactcert.spec.types.errors import InputError
+
+ClaimStatus = Literal["passed", "failed", "skipped", "not-run"]
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    """One piece of evidence for a claim: what it shows itself, and what it assumes."""
+
+    evidence: Evidence
+    statement: str
+    trusts: list[str]
+    status: ClaimStatus = "not-run"
 
 
 @dataclass(frozen=True)
 class ClaimResult:
+    """A claim of the ledger. `evidence` and `checks` hold only the checks that were asked for."""
+
     id: str
     source: str
     statement: str
     evidence: list[Evidence]
-    status: Literal["passed", "failed", "skipped", "not-run"] = "not-run"
+    status: ClaimStatus = "not-run"
     counterexample: str | None = None
     reason: str | None = None
     replay: str | None = None
     """The command that shows the failure again."""
+    checks: list[CheckResult] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
-class Ledger:
+class Ledger(Judgement):
+    """Claims with their status. It is false if one failed, or if a run stopped before the end."""
+
     claims: list[ClaimResult]
+    was_run: bool = True
+    """False for a plain list of the claims."""
 
     @property
     def holds(self) -> bool:
+        """Every claim has passed, or has nothing to run."""
         return all(claim.status in ("passed", "skipped") for claim in self.claims)
 
+    @property
+    def exit_status(self) -> Status:
+        """1 if a claim failed, and 3 if one was left unfinished."""
+        if any(claim.status == "failed" for claim in self.claims):
+            return Status.DOES_NOT_HOLD
+        return Status.DONE if self.holds or not self.was_run else Status.UNDECIDED
 
-@dataclass(frozen=True)
-class _Setting:
-    trial: Trial
-    backend: str | Backend
-    impl: str | None
-    folder: Path
+    def lines(self) -> Iterator[str]:
+        """A line for each claim, then each failure, then the totals."""
+        listed = [claim for claim in self.claims if claim.status != "skipped"] or self.claims
+        id_width = max(len(claim.id) for claim in listed)
+        source_width = max(len(claim.source) for claim in listed)
+        for claim in listed:
+            status = f"{claim.status:8}" if self.was_run else ""
+            evidence = ", ".join(claim.evidence)
+            yield f"{status}{claim.id:{id_width}}  {claim.source:{source_width}}  {evidence}"
+        for claim in self.claims:
+            if claim.status == "failed":
+                yield from _failure_lines(claim)
+        if self.was_run:
+            counts = Counter(claim.status for claim in self.claims)
+            totals = [f"{counts[status]} {status}" for status in ("passed", "failed", "skipped")]
+            if counts["not-run"]:
+                totals.append(f"{counts['not-run']} not run")
+            yield ", ".join(totals)
 
-    @cached_property
-    def replacements(self) -> dict[str, object]:
-        parts: dict[str, object] = dict(kernels_in(self.impl, self.folder)) if self.impl else {}
-        return (
-            parts if self.backend == "numpy" else parts | {"backend": backend_named(self.backend)}
-        )
 
-    def flags(self, failure: Failure) -> list[str]:
-        flags = [f"--replay={failure.replay}"] if failure.replay else []
-        flags += ["--backend", str(self.backend)] if self.backend in ("jax", "cupy") else []
-        return flags + (["--impl", self.impl] if self.impl else [])
-
-
-def list_claims(*claims: str) -> Ledger:
-    """The claims with those ids or sources, or all of them. Nothing is run."""
-    known = [
-        ClaimResult(claim, str(checks[0].source), checks[0].statement, _evidence(checks))
-        for claim, checks in checks_by_claim().items()
-    ]
-    names = {name.casefold(): name for claim in known for name in (claim.id, claim.source)}
-    wanted = {name.strip().casefold() for name in claims}
-    for name in sorted(wanted - set(names)):
-        close = difflib.get_close_matches(name, names, n=1)
-        hint = f"did you mean {names[close[0]]!r}?" if close else "see `exactcert check --list`"
-        raise InputError(f"there is no claim {name!r}; {hint}")
-    return Ledger([c for c in known if not wanted or wanted & {c.id, c.source.casefold()}])
+def list_claims(
+    *names: str, evidence: Evidence | None = None, claims: PathLike | None = None
+) -> Ledger:
+    """The claims that `check` would run with these arguments. Nothing is run."""
+    job = Job(_as_text(claims), evidence)
+    listed = [_unfinished(job, claim, job.listed(claim)) for claim in _chosen(job, names)]
+    return Ledger(listed, was_run=False)
 
 
 def check(
-    *claims: str,
+    *names: str,
     profile: Profile = "quick",
     seed: int = 0,
     replay: str | None = None,
     backend: str | Backend = "numpy",
     impl: PathLike | None = None,
+    evidence: Evidence | None = None,
+    claims: PathLike | None = None,
     workers: int = 1,
-    progress: Progress = silent,
+    progress: ProgressLike = False,
 ) -> Ledger:
     """Run the checks of the claims with those ids or sources, or of all of them.
 
-    `impl` names a module or file whose kernels are checked in place of ours. With it, or with a
-    `backend` other than NumPy, the claims that it does not touch are skipped. Ctrl-C leaves the
-    unfinished claims `not-run`.
+    `evidence` keeps only the checks of that kind. `claims` names a module or file whose claims are
+    run in place of ours, and `impl` one whose kernels are checked in place of ours. With `impl`, or
+    with a `backend` other than NumPy, the claims that it does not touch are skipped. Ctrl-C leaves
+    the unfinished claims `not-run`.
     """
     if not __debug__:
         raise InputError("Python's -O removes the assertions that the checks are made of")
     if profile not in get_args(Profile):
-        raise InputError(f"the profile is 'quick' or 'thorough', not {profile!r}")
-    chosen = list_claims(*claims).claims
+        raise InputError(f"`profile` is 'quick' or 'thorough', not {profile!r}")
+    trial = Trial(profile, seed, replay=replay)
+    job = Job(_as_text(claims), evidence, trial, backend, _as_text(impl))
+    chosen = _chosen(job, names)
     if replay is not None and len(chosen) != 1:
-        raise InputError("--replay needs the one claim that failed")
-    setting = _Setting(
-        Trial(profile, seed, replay=replay),
-        backend,
-        None if impl is None else str(impl),
-        Path.cwd(),
-    )
-    parts = setting.replacements
-    if impl and not any(
-        parts.keys() - {"backend"} & c.parts
-        for claim in chosen
-        for c in checks_by_claim()[claim.id]
-    ):
+        raise InputError("`replay` needs the one claim that failed")
+    if impl is not None and not any(map(job.to_run, chosen)):
         raise InputError(f"{impl} defines no kernel that these claims check")
-    finished: dict[str, ClaimResult] = {}
-    is_portable = impl is None and backend == "numpy"
-    with suppress(KeyboardInterrupt):
-        for result in _run_all(chosen, setting, workers if is_portable else 1):
-            finished[result.id] = result
-            progress("Checking claims", len(finished) / len(chosen))
-    return Ledger([finished.get(claim.id, claim) for claim in chosen])
+    results = {
+        claim: _unfinished(job, claim, job.to_run(claim) or job.listed(claim)) for claim in chosen
+    }
+    with progress_display(progress) as tell, suppress(KeyboardInterrupt):
+        for done, (claim, outcomes) in enumerate(job.run_all(chosen, workers), 1):
+            results[claim] = _finished(job, results[claim], outcomes)
+            tell("Checking claims", done / len(chosen))
+    return Ledger(list(results.values()))
 
 
-def _evidence(checks: Sequence[Check]) -> list[Evidence]:
-    return [kind for kind in get_args(Evidence) if any(c.evidence == kind for c in checks)]
+def _as_text(path: PathLike | None) -> str | None:
+    return None if path is None else str(path)
 
 
-def _run_all(
-    claims: Sequence[ClaimResult], setting: _Setting, workers: int
-) -> Iterator[ClaimResult]:
-    run = partial(_run, setting=setting)
-    # A worker takes as long to start as a few claims take to check.
-    workers = min(workers, len(claims) // 4)
-    if workers <= 1:
-        yield from map(run, claims)
-        return
-    ignore_interrupt = (signal.SIGINT, signal.SIG_IGN)
-    with multiprocessing.get_context("spawn").Pool(
-        workers, signal.signal, ignore_interrupt
-    ) as pool:
-        yield from pool.imap_unordered(run, claims)
+def _chosen(job: Job, names: Sequence[str]) -> list[str]:
+    """The ids of the claims that the names mean, and that have the evidence asked for."""
+    if job.evidence not in (None, *get_args(Evidence)):
+        kinds = ", ".join(get_args(Evidence))
+        raise InputError(f"`evidence` is one of {kinds}, not {job.evidence!r}")
+    names_of = {claim: (claim, str(checks[0].source)) for claim, checks in job.ledger.items()}
+    spellings = {name.casefold(): name for pair in names_of.values() for name in pair}
+    wanted = {name.strip().casefold() for name in names} or set(spellings)
+    for name in sorted(wanted - set(spellings)):
+        close = difflib.get_close_matches(name, spellings, n=1)
+        hint = f"did you mean {spellings[close[0]]!r}?" if close else "see `exactcert check --list`"
+        raise InputError(f"there is no claim {name!r}; {hint}")
+    named = [claim for claim, pair in names_of.items() if wanted & set(map(str.casefold, pair))]
+    chosen = [claim for claim in named if job.listed(claim)]
+    if not chosen:
+        raise InputError(f"none of these claims has a check of the kind {job.evidence!r}")
+    return chosen
 
 
-def _run(claim: ClaimResult, setting: _Setting) -> ClaimResult:
-    parts, checks = setting.replacements, checks_by_claim()[claim.id]
-    if wanted := parts.keys() - {"backend"} or parts.keys():
-        checks = [check for check in checks if check.parts & wanted]
-    runs = [
-        partial(c.run, setting.trial, {p: parts[p] for p in c.parts & parts.keys()})
-        for c in checks
-        if c.run
-    ]
-    if not runs:
-        return replace(claim, status="skipped")
-    # Hypothesis would otherwise leave its cache in the user's working folder.
-    with tempfile.TemporaryDirectory() as scratch:
-        set_hypothesis_home_dir(scratch)
-        try:
-            failure = next(filter(None, (run() for run in runs)), None)
-        finally:
-            set_hypothesis_home_dir(None)
+def _unfinished(job: Job, claim: str, checks: Sequence[Check]) -> ClaimResult:
+    declaration = job.ledger[claim][0]
+    kinds = {check.evidence for check in checks}
+    return ClaimResult(
+        id=claim,
+        source=str(declaration.source),
+        statement=declaration.statement,
+        evidence=[kind for kind in get_args(Evidence) if kind in kinds],
+        checks=[CheckResult(c.evidence, c.statement, list(c.trusts)) for c in checks],
+    )
+
+
+def _finished(job: Job, claim: ClaimResult, outcomes: Outcomes) -> ClaimResult:
+    if not outcomes:
+        skipped = [replace(check, status="skipped") for check in claim.checks]
+        return replace(claim, status="skipped", checks=skipped)
+    checks = list(claim.checks)
+    for at, outcome in enumerate(outcomes):
+        checks[at] = replace(checks[at], status="passed" if outcome is None else "failed")
+    failure = outcomes[-1]
     if failure is None:
-        return replace(claim, status="passed")
-    replay = shlex.join(["exactcert", "check", claim.id, *setting.flags(failure)])
+        return replace(claim, status="passed", checks=checks)
     return replace(
         claim,
         status="failed",
         counterexample=failure.counterexample,
         reason=failure.reason,
-        replay=replay,
+        replay=job.replay_command(claim.id, failure),
+        checks=checks,
     )
+
+
+def _failure_lines(claim: ClaimResult) -> Iterator[str]:
+    [failed] = [check for check in claim.checks if check.status == "failed"]
+    yield ""
+    yield f"{claim.id}: {failed.statement}"
+    yield from f"  Fails at: {claim.reason}".splitlines()
+    yield from f"  Counterexample: {claim.counterexample}".splitlines()
+    yield f"  Replay: {claim.replay}"

@@ -1,9 +1,11 @@
 """Someone else's kernels, fitted to the places where the differential properties call ours."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
-from typing import Any
+from types import ModuleType
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +16,25 @@ from exactcert.spec.types.certificates import Cover
 from exactcert.spec.types.errors import InputError
 
 Kernel = Callable[..., Any]
+"""A user's own version of one of our public functions."""
+
+
+class Namespace:
+    """A user's file. Enter it to call into it, so that it can import its neighbours."""
+
+    def __init__(self, home: str, folder: Path) -> None:
+        self._home, self._folder = home, folder
+        self._exits = ExitStack()
+
+    def load(self) -> ModuleType:
+        """Run the file, or import the module."""
+        return import_module(self._home, self._folder)
+
+    def __enter__(self) -> None:
+        self._exits.enter_context(importing_from(folder_of(self._home, self._folder)))
+
+    def __exit__(self, *_: object) -> None:
+        self._exits.close()
 
 
 def _field(result: Any, name: str) -> Any:
@@ -32,11 +53,9 @@ def _trace(trace: Kernel, model: Any, tokens: Any) -> Any:
 
 
 def _solve(certify: Kernel, errors: ErrorSets, mistakes: int, batch: int) -> Cover:
-    rows = [
-        [x in e for x in range(errors.width)]
-        for e in as_frozensets(errors)
-        if len(e) > mistakes or not e
-    ]
+    # A kernel takes no tolerance, so the hypotheses within it are given no errors.
+    sets = [points if len(points) > mistakes else () for points in as_frozensets(errors)]
+    rows = [[x in points for x in range(errors.width)] for points in sets]
     result: Any = certify(np.array(rows, dtype=bool).reshape(len(rows), errors.width))
     examples = tuple(map(int, _field(result, "examples")))
     return Cover(examples, getattr(result, "lower_bound", len(examples)))
@@ -46,24 +65,34 @@ def _unchanged(kernel: Kernel, *arguments: Any) -> Any:
     return kernel(*arguments)
 
 
-KERNELS: dict[str, tuple[str, Kernel]] = {
-    "truncate": ("fast_truncate", _unchanged),
-    "evaluate": ("simulate", _simulate),
-    "trace": ("fast_trace", _trace),
-    "certify": ("solve", _solve),
-    "expected_survivors": ("survivors", _unchanged),
+class _Place(NamedTuple):
+    """The keyword under which the checks take a kernel, and how to call it as they do."""
+
+    keyword: str
+    adapter: Callable[..., Any]
+
+
+PLACES = {
+    "truncate": _Place("fast_truncate", _unchanged),
+    "evaluate": _Place("simulate", _simulate),
+    "trace": _Place("fast_trace", _trace),
+    "certify": _Place("solve", _solve),
+    "expected_survivors": _Place("survivors", _unchanged),
 }
-"""For each public function, the keyword under which the properties take it, and its adapter."""
+"""For each public function that a user can replace."""
 
 
-def kernels_in(home: str, folder: Path) -> dict[str, Kernel]:
-    module = import_module(home, folder)
-    with_neighbours = importing_from(folder_of(home, folder))
-    found = {
-        part: partial(adapter, with_neighbours(getattr(module, name)))
-        for name, (part, adapter) in KERNELS.items()
-        if callable(getattr(module, name, None))
-    }
-    if not found:
-        raise InputError(f"{home} defines none of the kernels: {', '.join(KERNELS)}")
-    return dict(found)
+def kernels_in(home: str, folder: Path) -> dict[str, Callable[..., Any]]:
+    """The kernels of a file or a module, adapted, by the keywords of the checks."""
+    namespace = Namespace(home, folder)
+    module = namespace.load()
+
+    def call(name: str, *arguments: Any, **keywords: Any) -> Any:
+        with namespace:
+            return PLACES[name].adapter(getattr(module, name), *arguments, **keywords)
+
+    with namespace:
+        defined = [name for name in PLACES if callable(getattr(module, name, None))]
+    if not defined:
+        raise InputError(f"{home} defines none of the kernels: {', '.join(PLACES)}")
+    return {PLACES[name].keyword: partial(call, name) for name in defined}

@@ -1,52 +1,50 @@
-"""`check`."""
-
-from __future__ import annotations
+"""The `check` command."""
 
 import os
 import sys
-from collections import Counter
-from collections.abc import Iterator
 from contextlib import redirect_stdout
+from typing import get_args
 
 import click
 
 import exactcert as ec
 from exactcert.cli import options
-from exactcert.cli.output import finish
-from exactcert.progress import progress_display
-from exactcert.results import Status
-from exactcert.spec.types.claims import Profile
-
-_PREAMBLE = """# Claims
-
-<!-- Written by `make docs`. -->
-
-`exactcert check` runs these. [Evidence and proofs](proofs.md) explains the kinds of evidence.
-
-| Claim | Source | Evidence | Statement |
-|---|---|---|---|"""
+from exactcert.cli.output import conclude
+from exactcert.results import shown
+from exactcert.spec.types.claims import Evidence, Profile
 
 
 @click.command()
-@click.argument("claims", nargs=-1, metavar="[CLAIM]...")
+@click.argument("names", nargs=-1, metavar="[CLAIM]...")
 @click.option("--list", "only_list", is_flag=True, help="List the claims without running them.")
-@click.option("--profile", type=click.Choice(["quick", "thorough"]), default="quick")
+@click.option(
+    "--evidence", type=click.Choice(get_args(Evidence)), help="Only the checks of this kind."
+)
+@click.option(
+    "--profile",
+    type=click.Choice(get_args(Profile)),
+    default="quick",
+    help="A thorough run tries 20 times as many random cases.",
+)
 @options.seed
 @click.option("--replay", metavar="CASE", help="Run only the case that a failure printed.")
 @options.backend
 @click.option(
     "--impl", metavar="MODULE_OR_FILE", help="Check the kernels defined there instead of ours."
 )
+@click.option("--claims", metavar="FILE", help="Run the claims declared there instead of ours.")
 @click.option("--markdown", is_flag=True, help="Print the claims as the table in the docs.")
 @options.as_json
 def check(
-    claims: tuple[str, ...],
+    names: tuple[str, ...],
     only_list: bool,
+    evidence: Evidence | None,
     profile: Profile,
     seed: int,
     replay: str | None,
     backend: str,
     impl: str | None,
+    claims: str | None,
     markdown: bool,
     as_json: bool,
 ) -> None:
@@ -54,48 +52,26 @@ def check(
 
     A CLAIM is an id from --list, or a source such as "Proposition 4.1".
     """
-    if only_list or markdown:
-        ledger = ec.list_claims(*claims)
-    else:
-        with progress_display() as progress, redirect_stdout(sys.stderr):
+    # A user's file may print, and standard output is for the result.
+    with redirect_stdout(sys.stderr):
+        if only_list or markdown:
+            ledger = ec.list_claims(*names, evidence=evidence, claims=claims)
+        else:
             ledger = ec.check(
-                *claims,
+                *names,
                 profile=profile,
                 seed=seed,
                 replay=replay,
                 backend=backend,
                 impl=impl,
+                evidence=evidence,
+                claims=claims,
                 workers=os.cpu_count() or 1,
-                progress=progress,
+                progress=True,
             )
-    lines = _as_markdown(ledger) if markdown else _describe(ledger, was_run=not only_list)
-    if any(claim.status == "failed" for claim in ledger.claims):
-        finish(ledger, lines, as_json, Status.DOES_NOT_HOLD)
-    is_done = ledger.holds or only_list or markdown
-    finish(ledger, lines, as_json, Status.DONE if is_done else Status.UNDECIDED)
+    if markdown and not as_json:
+        from exactcert.claims import table  # It loads Hypothesis, which other commands do without.
 
-
-def _describe(ledger: ec.Ledger, was_run: bool) -> Iterator[str]:
-    listed = [claim for claim in ledger.claims if claim.status != "skipped"] or ledger.claims
-    id_width = max(len(claim.id) for claim in listed)
-    source_width = max(len(claim.source) for claim in listed)
-    for claim in listed:
-        status = f"{claim.status:8}" if was_run else ""
-        evidence = ", ".join(claim.evidence)
-        yield f"{status}{claim.id:{id_width}}  {claim.source:{source_width}}  {evidence}"
-    for claim in ledger.claims:
-        if claim.status == "failed":
-            yield from ("", f"{claim.id}: {claim.statement}", f"  Fails at: {claim.reason}")
-            yield from f"  Counterexample: {claim.counterexample}".splitlines()
-            yield f"  Replay: {claim.replay}"
-    if was_run:
-        counts = Counter(claim.status for claim in ledger.claims)
-        rest = f", {counts['not-run']} not run" if counts["not-run"] else ""
-        yield f"{counts['passed']} passed, {counts['failed']} failed, {counts['skipped']} skipped{rest}"
-
-
-def _as_markdown(ledger: ec.Ledger) -> Iterator[str]:
-    yield from _PREAMBLE.splitlines()
-    for claim in ledger.claims:
-        statement = claim.statement.replace("|", r"\|")
-        yield f"| `{claim.id}` | {claim.source} | {', '.join(claim.evidence)} | {statement} |"
+        click.echo("\n".join(map(shown, table.markdown(ledger))))
+    else:
+        conclude(ledger, as_json)
