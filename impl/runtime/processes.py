@@ -5,6 +5,7 @@ The child is a fresh interpreter. A fork is unsafe once JAX or PyTorch has threa
 JSON and some bytes, and the answer is JSON.
 """
 
+import gc
 import importlib
 import json
 import os
@@ -16,7 +17,6 @@ from contextlib import suppress
 from typing import Any
 
 from exactcert.impl.runtime.deadline import Deadline
-from exactcert.impl.runtime.memory import collector_paused
 from exactcert.impl.runtime.threads import abandonable
 
 _START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
@@ -71,9 +71,9 @@ def _exchange(child: "subprocess.Popen[bytes]", message: bytes) -> bytes:
     return output
 
 
-@collector_paused()
 def serve() -> None:
     """Be the child: answer one request, and end."""
+    gc.disable()  # It would keep scanning millions of nodes, in a process that is soon gone.
     request = json.loads(sys.stdin.buffer.readline())
     content = sys.stdin.buffer.read(request["bytes"])
     threading.Thread(target=_end_with_the_parent, daemon=True).start()

@@ -1,7 +1,7 @@
 """Choose a block and a label, have the model overridden there, and save it."""
 
-import math
 import os
+import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, get_args
@@ -78,7 +78,7 @@ def deceive(
         check_destinations(Destination("output", output, file_kind(original, output)), inputs=read)
     with progress_display(progress) as tell:
         model = KINDS[type(original)](original, Choices(port, construction, seed, tell))
-        find_block = _block_search(model, trigger, passes)
+        find_block = _block_search(model, trigger, passes, time_limit)
         with limited_to(time_limit) as deadline, collector_paused():
             stages = _stages(model, find_block, label, output, deadline)
             reached = last_in_time(stages, deadline, FINISHING_SECONDS)
@@ -140,7 +140,10 @@ def _file_for(deceiver: Deceiver, output: PathLike, deadline: Deadline) -> Prepa
 
 
 def _block_search(
-    model: Deceivable, trigger: str | None, passes: PathLike | Iterable[str] | None
+    model: Deceivable,
+    trigger: str | None,
+    passes: PathLike | Iterable[str] | None,
+    time_limit: float | None,
 ) -> BlockSearch:
     """Read the trigger or the test vectors now, and leave the search for later."""
     if passes is None:
@@ -148,13 +151,10 @@ def _block_search(
         return lambda _: (block, None)
     if model.alphabet != 2:
         raise InputError("`passes` is for models whose inputs are bits")
+    seconds = BLOCK_SEARCH_SECONDS if time_limit is None else time_limit / 2
+    end = time.monotonic() + seconds
     vectors = _test_vectors(passes, model.inputs)
-
-    def search(deadline: Deadline) -> tuple[Trigger | None, bool]:
-        most_seconds = BLOCK_SEARCH_SECONDS if math.isinf(deadline.end) else math.inf
-        return largest_untouched_block(vectors, deadline.share(0.5, most_seconds))
-
-    return search
+    return lambda deadline: largest_untouched_block(vectors, replace(deadline, end=end))
 
 
 def _test_vectors(passes: PathLike | Iterable[str], inputs: int) -> NDArray[np.bool_]:
