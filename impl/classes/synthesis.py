@@ -147,8 +147,9 @@ class Synthesis:
             for gate in self._gates:
                 values.append(gate.fires(values))
                 yield
-            self._outputs.append(z3.FreshBool(ctx=self._context))
-            self._solver.add(self._outputs[x] == values[-1])
+            output = z3.FreshBool(ctx=self._context)
+            self._solver.add(output == values[-1])
+            self._outputs.append(output)
 
     def _limit_depth(self) -> Iterator[None]:
         if self.budget.depth >= len(self._gates):
