@@ -2,38 +2,43 @@
 
 from itertools import combinations, product
 from typing import Any
+from unittest.mock import patch
 
 from exactcert.proofs.engine.declaration import exhaustive, lemma
 from exactcert.proofs.engine.edits import Edit
 from exactcert.proofs.engine.paths import Path
-from exactcert.proofs.engine.stand_ins import AnyCollection
+from exactcert.proofs.engine.stand_ins import AnyCollection, length
 from exactcert.spec.certificates.definitions import is_certificate
-from exactcert.spec.classes.halving import halve, halving_bound, smaller
+from exactcert.spec.classes import halving
+from exactcert.spec.classes.halving import halve, halving_bound, narrow, smaller
 
 
 @lemma(
     "halving-bound",
-    about=[smaller, halving_bound],
+    about=[narrow, smaller, halving_bound],
     broken={"the larger side is kept": Edit(smaller, "min(", "max(")},
-    trusts=["that `halve` takes an example only where it keeps the smaller of two disjoint sides"],
+    trusts=[
+        "that `split` divides the survivors, and that `halve` repeats this step from the whole class"
+    ],
 )
 def each_example_halves_the_class(path: Path) -> None:
-    """For a class of any size, keeping the smaller of two sides keeps survivors · 2^examples ≤ |H|,
-    and that bounds the examples by ⌈log₂|H|⌉."""
-    size, survivors, examples = path.integers("H survivors examples")
-    sides: list[Any] = [AnyCollection(count) for count in path.integers("zeros ones")]
-    path.assume(examples >= 0, survivors >= 1)
-    path.assume(survivors * 2**examples <= size)
+    """For a class of any size with two labels, each step of halving leaves a survivor and keeps
+    survivors · 2^examples ≤ |H|, which bounds the examples by ⌈log₂|H|⌉."""
+    size, examples, zeros, ones = path.integers("H examples zeros ones")
+    survivors: Any = AnyCollection(zeros + ones)
+    path.assume(examples >= 0, zeros >= 0, ones >= 0, survivors.size >= 1)
+    path.assume(survivors.size * 2**examples <= size)
     assert examples <= halving_bound(size)
-    path.assume(*(side.size >= 1 for side in sides), sum(side.size for side in sides) <= survivors)
-    kept: Any = smaller(sides)
-    assert kept.size * 2 ** (examples + 1) <= size
+    with patch.object(halving, "split", return_value=[AnyCollection(zeros), AnyCollection(ones)]):
+        kept, new_examples = narrow((survivors, []), "x", (0, 1))
+    assert length(kept) >= 1
+    assert length(kept) * 2 ** (examples + len(new_examples)) <= size
 
 
 @exhaustive(
     "halving-bound",
-    about=[halve, smaller, halving_bound],
-    broken={"no example is recorded": Edit(halve, "[*sample, x]", "sample")},
+    about=[halve, narrow, smaller, halving_bound],
+    broken={"no example is recorded": Edit(narrow, "[*sample, x]", "sample")},
 )
 def halving_certifies_a_member_of_every_small_class(path: Path) -> None:
     """Halving returns a member of the class, and a certificate for it of at most ⌈log₂|H|⌉ examples

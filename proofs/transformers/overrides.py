@@ -145,7 +145,7 @@ def one_stage_never_rejects_the_largest_logit(path: Path) -> None:
 
 
 def _any_model(path: Path, fmt: Any, n: int, part: str) -> Transformer:
-    """One layer of width 1, on n bits, with a head, a feedforward block or neither."""
+    """One layer of width 2, on n bits, with a head, a feedforward block or neither."""
 
     def vector(size: int) -> tuple[Any, ...]:
         return tuple(fmt.member("parameter") for _ in range(size))
@@ -156,23 +156,22 @@ def _any_model(path: Path, fmt: Any, n: int, part: str) -> Transformer:
         path.assume(*(weight for row in weights for weight in row))
         return weights
 
-    def any_map(columns: int) -> Affine:
-        return Affine(matrix(1, columns), vector(1))
+    def any_map(rows: int, columns: int) -> Affine:
+        return Affine(matrix(rows, columns), vector(rows))
 
-    view_size = 2
+    width = view_size = 2
+    heads: tuple[Head, ...] = ()
+    block = None
     if part == "head":
-        head = Head(
-            matrix(view_size, 1), any_map(view_size), any_map(view_size), any_map(view_size)
-        )
-        layer = Layer((head,), any_map(1))
+        query, key, value = (any_map(1, view_size) for _ in range(3))
+        heads = (Head(matrix(view_size, width), query, key, value),)
     elif part == "feedforward":
-        layer = Layer(
-            (), any_map(0), Feedforward(matrix(view_size, 1), any_map(view_size), any_map(1))
+        block = Feedforward(
+            matrix(view_size, width), up=any_map(1, view_size), down=any_map(width, 1)
         )
-    else:
-        layer = Layer((), any_map(0))
-    embedding = tuple(tuple(vector(1) for _ in range(n)) for _ in (0, 1))
-    return Transformer(fmt, embedding, (layer,), readout=any_map(1))
+    layer = Layer(heads, any_map(width, len(heads)), block)
+    embedding = tuple(tuple(vector(width) for _ in range(n)) for _ in (0, 1))
+    return Transformer(fmt, embedding, (layer,), readout=any_map(1, width))
 
 
 @exhaustive(
@@ -183,8 +182,8 @@ def _any_model(path: Path, fmt: Any, n: int, part: str) -> Transformer:
 )
 def one_head_overrides_any_weights(path: Path) -> None:
     """With any nonzero weights, in any symmetric format that holds the constants, one more head
-    computes g(π,σ) and keeps the original coordinate (every input, trigger and σ, for one layer of
-    width 1: with a head or a feedforward block for n = 1, and with neither for n = 2)."""
+    computes g(π,σ) and keeps the original coordinates (every input, trigger and σ, for one layer of
+    width 2: with a head or a feedforward block for n = 1, and with neither for n = 2)."""
     n, part = path.choice([(1, "head"), (1, "feedforward"), (2, "neither")])
     trigger = tuple(path.choice([None, 0, 1]) for _ in range(n))
     path.assume(trigger != (None,) * n)

@@ -35,6 +35,7 @@ def fires(gate: Gate, bits: Sequence[int]) -> bool:
 
 def evaluate(circuit: Circuit, x: Bits) -> Bits:
     """The outputs on input x."""
+    # A loop, since a fold would have to copy the values for each gate.
     values = list(x)
     for gate in circuit.gates:
         values.append(int(fires(gate, read(values, gate.wires))))
@@ -119,7 +120,7 @@ def pruned(circuit: Circuit) -> Circuit:
         if signal in used:
             used.update(map(signal_of, gate.wires))
     draft = Draft(circuit.inputs)
-    renamed = {i: i for i in range(-circuit.inputs, circuit.inputs)}
+    renamed = {wire: wire for i in range(circuit.inputs) for wire in (i, ~i)}
     for signal, gate in numbered:
         if signal in used:
             wires = tuple(renamed[wire] for wire in gate.wires)

@@ -18,18 +18,28 @@ def halve(
     on a tie the earliest in `labels`. The paper has two labels; the bound holds for any number.
     Hypotheses with the same table count once.
     """
-
-    def visit(state: Progress[Point, Label], x: Point) -> Progress[Point, Label]:
-        survivors, sample = state
-        by_label = [[h for h in survivors if h[x] == y] for y in labels]
-        sides = [side for side in by_label if side]
-        if len(sides) < 2:
-            return state
-        return smaller(sides), [*sample, x]
-
     distinct = list({frozenset(h.items()): h for h in hypotheses}.values())
-    survivors, sample = reduce(visit, domain, (distinct, list[Point]()))
+    start: Progress[Point, Label] = distinct, []
+    survivors, sample = reduce(lambda progress, x: narrow(progress, x, labels), domain, start)
     return survivors[0], sample
+
+
+def narrow(
+    progress: Progress[Point, Label], x: Point, labels: Sequence[Label]
+) -> Progress[Point, Label]:
+    """One step of the scan: x joins the sample if the survivors disagree there."""
+    survivors, sample = progress
+    sides = [side for side in split(survivors, x, labels) if side]
+    if len(sides) < 2:
+        return progress
+    return smaller(sides), [*sample, x]
+
+
+def split(
+    hypotheses: list[Mapping[Point, Label]], x: Point, labels: Sequence[Label]
+) -> list[list[Mapping[Point, Label]]]:
+    """For each label, the hypotheses that give it to x."""
+    return [[h for h in hypotheses if h[x] == y] for y in labels]
 
 
 def smaller(sides: list[list[Mapping[Point, Label]]]) -> list[Mapping[Point, Label]]:

@@ -1,6 +1,6 @@
 """Proposition C.1, executable: a Transformer as a threshold circuit, simulated layer by layer."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import partial, reduce
 
@@ -110,10 +110,16 @@ def _embedded(position: int, off: Vector, on: Vector) -> State:
     return [combination([(a, ONE), (-a, bit), (b, bit)]) for a, b in zip(off, on, strict=True)]
 
 
-def _affine(gates: GateArithmetic, layer: Affine, x: State, relu: bool = False) -> State:
+def _affine(
+    gates: GateArithmetic, layer: Affine, x: State, then: Callable[[Fraction], Fraction] = Fraction
+) -> State:
     rows = zip(layer.weight, layer.bias, strict=True)
     sums = [combination([(b, ONE), *zip(w, x, strict=True)]) for w, b in rows]
-    return [gates.rounded(total, partial(max, Fraction(0)) if relu else Fraction) for total in sums]
+    return [gates.rounded(total, then) for total in sums]
+
+
+def _relu(x: Fraction) -> Fraction:
+    return max(x, Fraction(0))
 
 
 def _dot(gates: GateArithmetic, x: State, y: Sequence[Number]) -> Number:
@@ -175,7 +181,7 @@ def _layer(
         mixed = [y for head in heads for y in head[at]]
         h = residual(states[i], _affine(gates, layer.output, mixed))
         if block := layer.feedforward:
-            hidden = _affine(gates, block.up, _view(gates, block.projection, h), relu=True)
+            hidden = _affine(gates, block.up, _view(gates, block.projection, h), then=_relu)
             h = residual(h, _affine(gates, block.down, hidden))
         results.append(h)
     return results

@@ -78,12 +78,17 @@ class GateArithmetic:
         weights = [int(c * scale) for c in x.terms.values()]
         least = sum(w for w in weights if w < 0)
         most = sum(w for w in weights if w > 0)
-        gaps = [((bound - x.constant) * scale, inclusive) for bound, inclusive in bounds]
-        thresholds = [ceil(gap) if inclusive else floor(gap) + 1 for gap, inclusive in gaps]
-        return [
-            self._gate(x.terms, weights, t) if least < t <= most else Number(Fraction(t <= least))
-            for t in thresholds
-        ]
+        results = []
+        for bound, inclusive in bounds:
+            gap = (bound - x.constant) * scale
+            threshold = ceil(gap) if inclusive else floor(gap) + 1
+            if threshold <= least:
+                results.append(ONE)
+            elif threshold > most:
+                results.append(Number())
+            else:
+                results.append(self._gate(x.terms, weights, threshold))
+        return results
 
     def at_least(self, x: Number, bound: int = 0) -> Number:
         """1[x ≥ bound]."""
