@@ -78,9 +78,9 @@ def layer_norm_restores_the_codes(path: Path) -> None:
     trusts=[ROUNDING, INDUCTION],
 )
 def the_head_gives_the_trigger_bit(path: Path) -> None:
-    """For any length, any trigger that fixes a position, and any symmetric format that holds ¼, ½, 1 and 2,
-    the trigger head gives 1 on the block and 0 off it, under average and under unique attention.
-    The stream has one original coordinate, of any value, beside the code."""
+    """For any length, any trigger that fixes a position, and any symmetric format that holds ¼, ½, 1
+    and 2, the trigger head gives 1 on the block and 0 off it, at a position that sees them all, under
+    average and under unique attention. Beside the code is one original coordinate, of any value."""
 
     def invariant(is_triggered: Any, matches: Any, leaders: Any) -> Any:
         score, [total], size = leaders
