@@ -13,6 +13,7 @@ import exactcert as ec
 from benchmarks.steiner import shuffled
 from benchmarks.timing import PUBLIC_DATA, against_the_best, not_run, race
 from exactcert.impl.certificates.error_sets import from_lists
+from exactcert.sources.listed import listed_source
 
 PEER_LIMIT_SECONDS = 30
 
@@ -72,7 +73,7 @@ def compare(job, source, target, rounds=3, limit=PEER_LIMIT_SECONDS):
 
 
 def source_of(sets, width):
-    return ec.Source(from_lists(sets, width), range(len(sets)), range(width), width)
+    return listed_source(from_lists(sets, width), range(len(sets)), range(width), width)
 
 
 def trained_like_errors(seed):

@@ -112,10 +112,9 @@ def test_enlarged_classes(run, arguments, size):
     "budget", [{"gates": 3}, {"gates": 3, "depth": 3}, {"gates": 4, "depth": 3}]
 )
 def test_asking_the_solver_agrees_with_listing(budget, mistakes):
-    from exactcert.sources.classes import listed_anyway
-
     source = ec.read_source("ac0:3", target="table:00011111", **budget)
-    sizes = [ec.certify(s, mistakes=mistakes).size for s in (source, listed_anyway(source))]
+    listed = source.restricted_to(np.arange(8))
+    sizes = [ec.certify(s, mistakes=mistakes).size for s in (source, listed)]
     assert sizes[0] == sizes[1]
 
 
@@ -128,7 +127,7 @@ def test_false_certificates_in_an_unlisted_class(run, tmp_path):
     run("certify tc0:3 --target or:3 --gates 1 -o c.json")
     saved = json.loads((tmp_path / "c.json").read_text())
     for changes, reason in [
-        ({"witness": ["table:01101001", *saved["witness"][1:]]}, "not in the class"),
+        ({"witness": ["table:01101001", *saved["witness"][1:]]}, "is no hypothesis"),
         ({"examples": ["111", *saved["examples"][1:]]}, "yet passes"),
     ]:
         (tmp_path / "c.json").write_text(json.dumps(saved | changes))

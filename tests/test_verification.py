@@ -24,16 +24,6 @@ def test_a_certificate_of_the_first_format_version_still_opens():
     assert (result.valid, result.minimum_checked) == (True, True)
 
 
-@pytest.mark.parametrize(
-    ("points", "checked", "reason"), [(9, True, "tried"), (27, False, "solver")]
-)
-def test_it_says_what_minimality_rests_on(run, write, points, checked, reason):
-    run("certify -o c.json", write("s.hgr", hypergraph(points, steiner_triples(points))))
-    result = run("verify c.json --json")
-    assert (result.status, result["valid"], result["minimum_checked"]) == (0, True, checked)
-    assert reason in result["reason"]
-
-
 def test_a_changed_source_is_noticed_and_a_resaved_one_is_not(run, saved):
     table = saved.with_name("adders.csv")
     table.write_text(table.read_text().replace(",", ";"), newline="\r\n")
@@ -81,7 +71,7 @@ def test_a_false_certificate_is_rejected(run, saved, changes, reason):
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"version": 2}, "version 2"),
+        ({"version": 3}, "version 3"),
         ({"format": "x"}, "not an exactcert"),
         ({"size": "3"}, "at size"),
     ],
@@ -107,6 +97,6 @@ def test_a_source_too_large_for_the_spec_is_still_checked_and_says_how(tmp_path,
     errors, path = [[0, 0, 0], [1, 1, 0], [0, 0, 1]], tmp_path / "c.json"
     ec.certify(errors, output=path)
     verdict = ec.verify(path, errors)
-    assert verdict.valid and "array code" in verdict.reason
+    assert verdict.valid and "array code" in verdict.trusts[0]
     path.write_text(json.dumps(json.loads(path.read_text()) | {"examples": [0, 1]}))
     assert "hypothesis 2 is wrong" in ec.verify(path, errors).reason

@@ -39,12 +39,14 @@ def escape_terms(errors: ErrorSets) -> tuple[Tally, bool]:
     points_with = np.bincount(patterns)
     weights: Counter[int] = Counter()
     for family in range(1, 1 << len(minimal)):
-        union = int(points_with[np.arange(len(points_with)) & family > 0].sum())
+        is_in_family = (np.arange(len(points_with)) & family) > 0
+        union = int(points_with[is_in_family].sum())
         weights[union] += 1 if family.bit_count() % 2 else -1
     return weights, True
 
 
 def tally_of(counts: Indices) -> Tally:
+    """How many hypotheses have each number of errors."""
     values = distinct(counts)
     copies = np.bincount(np.searchsorted(values, counts))
     return dict(zip(values.tolist(), copies.tolist(), strict=True))

@@ -18,6 +18,8 @@ from exactcert.impl.runtime.arrays import Indices
 from exactcert.impl.runtime.deadline import Deadline
 
 WORD_BITS = 64
+LEAST_SHARE_DROPPED = 1 / 8
+"""A round of the bulk sieve that drops no more than this share of the rest is its last."""
 
 
 class ReducedProblem:
@@ -25,7 +27,7 @@ class ReducedProblem:
 
     def __init__(self, errors: IndexedErrors) -> None:
         names, by_point = errors.transposed()
-        for sieve in (_unlike_any_earlier, _outside_the_longest):
+        for sieve in (IndexedErrors.first_of_each, _outside_the_longest):
             kept = sieve(by_point)
             names, by_point = names[kept], by_point.select(kept)
         self.names = names
@@ -48,7 +50,8 @@ class ReducedProblem:
         shrunk_sets = BitMap()
         # Backwards, so that of two equally good examples the user's earlier one stays.
         for point in deadline.during(reversed(list(candidates))):
-            sets = self.sets_of[point] = self.sets_of[point] & self.sets
+            self.sets_of[point] &= self.sets
+            sets = self.sets_of[point]
             if not sets or len(_common(self.points_of, sets, self.points)) > 1:
                 self.points.remove(point)
                 shrunk_sets |= sets
@@ -60,7 +63,8 @@ class ReducedProblem:
         for row in deadline.during(candidates):
             if row not in self.sets:
                 continue
-            points = self.points_of[row] = self.points_of[row] & self.points
+            self.points_of[row] &= self.points
+            points = self.points_of[row]
             supersets = _common(self.sets_of, points, self.sets)
             if len(points) == 1:
                 self.forced[points.min()] = row
@@ -97,7 +101,9 @@ class ReducedProblem:
                 unmet -= self.sets_of[point]
             elif gain:
                 heapq.heappush(heap, (-gain, point))
-        cover = BitMap(taken) | BitMap((self.points_of[row] & self.points).min() for row in unmet)
+        # Out of time, any point of each unmet set will do.
+        cover = BitMap(taken)
+        cover.update((self.points_of[row] & self.points).min() for row in unmet)
         for point in deadline.during(reversed(taken)):
             rows = self.sets_of[point] & self.sets
             if all(self.points_of[row].intersection_cardinality(cover) > 1 for row in rows):
@@ -120,7 +126,8 @@ def _common(bitmaps: list[BitMap], chosen: Iterable[int], alive: BitMap) -> BitM
     """The living members of every chosen bitmap. One is known to be there, so stop at one."""
     common = alive
     for index in chosen:
-        if len(common := common & bitmaps[index]) == 1:
+        common = common & bitmaps[index]
+        if len(common) == 1:
             break
     return common
 
@@ -129,17 +136,6 @@ def _bitmaps(lists: IndexedErrors) -> list[BitMap]:
     members = array("I", lists.points.astype(np.uintc).tobytes())
     bounds = pairwise(lists.offsets.tolist())
     return [BitMap(members[start:end], optimize=False) for start, end in bounds]
-
-
-def _unlike_any_earlier(lists: IndexedErrors) -> Indices:
-    """The rows that repeat no earlier one. A hash proposes a twin and a comparison confirms it."""
-    salts = np.random.default_rng(0).integers(1 << 64, size=lists.width, dtype=np.uint64)
-    hashes = np.add.reduceat(salts[lists.points], lists.offsets[:-1])
-    _, first, group = np.unique(hashes, return_index=True, return_inverse=True)
-    rows, counts = np.arange(len(lists)), lists.counts()
-    twins = np.where(counts[first[group]] == counts, first[group], rows)
-    differs = np.logical_or.reduceat(lists.select(twins).points != lists.points, lists.offsets[:-1])
-    return np.flatnonzero(differs | (twins == rows))
 
 
 def _outside_the_longest(lists: IndexedErrors) -> Indices:
@@ -152,5 +148,5 @@ def _outside_the_longest(lists: IndexedErrors) -> Indices:
         is_inside = np.bitwise_and.reduceat(holders[others.points], others.offsets[:-1]) > 0
         kept.append(waiting[:WORD_BITS])
         waiting = waiting[WORD_BITS:][~is_inside]
-        if 8 * is_inside.sum() <= len(is_inside):
+        if is_inside.sum() <= LEAST_SHARE_DROPPED * len(is_inside):
             return np.sort(np.concatenate([*kept, waiting]))

@@ -18,6 +18,7 @@ from pysat.examples.rc2 import RC2
 from pysat.formula import WCNF
 from pysat.solvers import Minicard
 
+from exactcert.impl.certificates.error_sets import IndexedErrors
 from exactcert.impl.runtime.arrays import indices, offsets_of
 from exactcert.impl.runtime.deadline import Deadline
 
@@ -58,6 +59,7 @@ class Bounds:
         self.improve(lower=lower)
 
     def improve(self, cover: list[int] | None = None, lower: int = 0) -> None:
+        """Take a smaller cover or a higher bound. Once the two meet, nothing changes."""
         with self._lock:
             if self.finished.is_set():
                 return
@@ -128,15 +130,19 @@ class CoreSearch(RC2):  # type: ignore[misc]
             model = self.compute(expect_interrupt=True)
         except _OutOfBudget:
             return None
-        return None if model is None else [self.points[v] for v in model if v in self.points]
+        if model is None:
+            return None
+        return [self.points[literal] for literal in model if literal in self.points]
 
     def get_core(self) -> None:
+        """Called by RC2 after each SAT call that finds no cover."""
         # Once stopped, RC2 would count its previous core again and overstate the bound.
         if self.oracle.get_status() is None or self.bounds.finished.is_set():
             raise _OutOfBudget
         super().get_core()
 
     def process_core(self) -> None:
+        """Called by RC2 with each core, which raises the bound."""
         super().process_core()
         self.bounds.improve(lower=self.cost)
         # Glucose looks at its budget only when it restarts, which an easy call never does.
@@ -147,26 +153,35 @@ class CoreSearch(RC2):  # type: ignore[misc]
         return int(self.oracle.accum_stats()["propagations"])
 
 
-def branch_and_cut(sets: Collection[list[int]], bounds: Bounds, deadline: Deadline) -> None:
-    """Improve `bounds` with HiGHS alone, until they meet or time runs out."""
+def covering_program(sets: IndexedErrors, most: float) -> Any:
+    """HiGHS, set to minimise the sum of columns in [0, `most`] that sum to 1 or more on each set."""
     import highspy  # Slow to load, and most problems never get this far.
 
-    points, columns = np.unique(indices(chain(*sets)), return_inverse=True)
-    starts = offsets_of(indices(map(len, sets)))[:-1]
-    width, rows = len(points), len(starts)
     highs: Any = highspy.Highs()  # type: ignore[no-untyped-call]
     highs.silent()
-    for option in {"mip_rel_gap": 0.0, "time_limit": deadline.seconds_left, **_LEAN_SEARCH}.items():
-        highs.setOptionValue(*option)
-    highs.addVars(width, np.zeros(width), np.ones(width))
+    width, rows, entries = sets.width, len(sets), len(sets.points)
+    highs.addVars(width, np.zeros(width), np.full(width, most))
     highs.changeColsCost(width, np.arange(width), np.ones(width))
-    highs.changeColsIntegrality(width, np.arange(width), np.ones(width, dtype=np.uint8))
     at_least_one = np.ones(rows), np.full(rows, np.inf)
-    highs.addRows(rows, *at_least_one, len(columns), starts, columns, np.ones(len(columns)))
+    highs.addRows(rows, *at_least_one, entries, sets.offsets[:-1], sets.points, np.ones(entries))
+    return highs
+
+
+def branch_and_cut(sets: Collection[list[int]], bounds: Bounds, deadline: Deadline) -> None:
+    """Improve `bounds` with HiGHS alone, until they meet or time runs out."""
+    import highspy
+
+    points, columns = np.unique(indices(chain(*sets)), return_inverse=True)
+    offsets, width = offsets_of(indices(map(len, sets))), len(points)
+    highs = covering_program(IndexedErrors(offsets, columns, width), most=1.0)
+    highs.changeColsIntegrality(width, np.arange(width), np.ones(width, dtype=np.uint8))
+    options = {"mip_rel_gap": 0.0, "time_limit": deadline.seconds_left, **_LEAN_SEARCH}
+    for name, value in options.items():
+        highs.setOptionValue(name, value)
 
     def take_cover(values: list[float]) -> None:
         chosen = np.asarray(values) > 0.5
-        if np.logical_or.reduceat(chosen[columns], starts).all():
+        if np.logical_or.reduceat(chosen[columns], offsets[:-1]).all():
             bounds.improve(points[chosen].tolist())
 
     def take_bound(dual_bound: float) -> None:

@@ -1,6 +1,7 @@
 """Names for NumPy's arrays, and rows of bits packed into words."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -12,10 +13,12 @@ Words = NDArray[np.uint64]
 
 
 def indices(values: Iterable[int]) -> Indices:
+    """The values as an array of positions, which may be empty."""
     return np.fromiter(values, dtype=np.int64)
 
 
 def offsets_of(counts: Indices) -> Indices:
+    """Where each run of these lengths starts, and where the last one ends."""
     return np.concatenate(([0], np.cumsum(counts)), dtype=np.int64)
 
 
@@ -26,22 +29,36 @@ def distinct(values: NDArray[Any]) -> NDArray[Any]:
 
 
 def first_of_each(rows: NDArray[np.uint32]) -> Indices:
-    """Where each distinct row first stands. Rows are sorted by a hash, and another if two collide."""
+    """Where each distinct row first stands."""
+    return first_of_each_by_hash(
+        width=rows.shape[1],
+        hashed=lambda salts: np.einsum("ij,j->i", rows, salts),
+        are_equal=lambda some, others: np.array_equal(rows[some], rows[others]),
+    )
+
+
+def first_of_each_by_hash(
+    width: int, hashed: Callable[[Words], Words], are_equal: Callable[[Indices, Indices], bool]
+) -> Indices:
+    """Where each distinct row first stands, in any layout that can hash and compare its rows.
+
+    A hash of one salt a column proposes twins. If a comparison denies any, other salts are drawn.
+    """
     generator = np.random.default_rng(0)
     while True:
-        salts = generator.integers(1 << 64, size=rows.shape[1], dtype=np.uint64)
-        hashes = np.einsum("ij,j->i", rows, salts)
+        hashes = hashed(generator.integers(1 << 64, size=width, dtype=np.uint64))
         _, first, group = np.unique(hashes, return_index=True, return_inverse=True)
-        repeats = np.flatnonzero(first[group] != np.arange(len(rows)))
-        if np.array_equal(rows[repeats], rows[first[group[repeats]]]):
+        twins = first[group]
+        repeats = np.flatnonzero(twins != np.arange(len(hashes)))
+        if are_equal(repeats, twins[repeats]):
             return np.sort(first)
 
 
 def pack(bits: NDArray[np.bool_]) -> Words:
     """Rows of bits as rows of words, the first bit lowest."""
     rows, width = bits.shape
-    size = -(-width // 8)
-    packed = np.zeros((rows, -(-width // 64) * 8), dtype=np.uint8)
+    size, words = math.ceil(width / 8), math.ceil(width / 64)
+    packed = np.zeros((rows, 8 * words), dtype=np.uint8)
     # Packing a flat array is far faster than packing many short rows.
     axis = 1 if width % 8 else None
     packed[:, :size] = np.packbits(bits, axis=axis, bitorder="little").reshape(rows, size)
@@ -49,11 +66,13 @@ def pack(bits: NDArray[np.bool_]) -> Words:
 
 
 def unpack(words: Words, width: int) -> NDArray[np.bool_]:
+    """The inverse of `pack`."""
     octets = np.ascontiguousarray(words, dtype="<u8").view(np.uint8)
     return np.unpackbits(octets, axis=1, count=width, bitorder="little").view(bool)
 
 
 def count_bits(words: Words) -> Indices:
+    """How many bits are set in each row."""
     # `sum` is several times slower on short rows.
     counts: Indices = np.einsum("ij->i", np.bitwise_count(words), dtype=np.int64)
     return counts

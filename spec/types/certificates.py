@@ -1,6 +1,9 @@
 """A certificate, together with what is known of the smallest one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+Name = str | int
+"""What the user calls an example or a hypothesis."""
 
 
 @dataclass(frozen=True)
@@ -11,18 +14,37 @@ class Cover:
     lower_bound: int
     witness: tuple[int, ...] | None = None
     """As many hypotheses as there are points, no two with an error in common."""
+    core: tuple[int, ...] = field(default=(), compare=False)
+    """Hypotheses that alone need `lower_bound` points, and so are all that a proof has to name."""
 
     @property
     def optimal(self) -> bool:
+        """Whether the cover is known to be a smallest one."""
         return len(self.points) == self.lower_bound
 
 
-Name = str | int
-"""What the user calls an example or a hypothesis."""
+@dataclass(frozen=True)
+class Packing:
+    """Hypotheses with whole weights. Over the most weight on any example, a fractional packing."""
+
+    weights: tuple[tuple[Name, int], ...]
 
 
 @dataclass(frozen=True)
-class Certificate:
+class Branch:
+    """A proof by cases: a certificate has one of these examples, or it has none of them."""
+
+    examples: tuple[Name, ...]
+    some: "Packing | Branch"
+    none: "Packing | Branch"
+
+
+Proof = Packing | Branch
+"""Why no certificate is smaller than some bound."""
+
+
+@dataclass(frozen=True)
+class CertificateFields:
     """A cover in the user's own names, with the class and the domain for which it holds."""
 
     size: int

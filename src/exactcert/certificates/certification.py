@@ -3,17 +3,19 @@
 import os
 from pathlib import Path
 
-from exactcert.certificates.result import Certificate
-from exactcert.certificates.stored import Origin, write_certificate
-from exactcert.formats.files import PathLike, check_destination, keeping
+from exactcert.certificates.refinement import best_cover
+from exactcert.certificates.result import Certificate, method_of
+from exactcert.formats.certificates import CERTIFICATE, Origin, SavedCertificate, write_certificate
+from exactcert.formats.destinations import Destination, check_destinations
+from exactcert.formats.files import PathLike, keeping
 from exactcert.formats.numbers import Number, probability, whole_number
-from exactcert.impl.certificates.search import minimum_cover
 from exactcert.impl.runtime.deadline import limited_to
-from exactcert.impl.runtime.progress import Progress, silent
+from exactcert.progress import ProgressLike, progress_display
+from exactcert.reports import REPORT
 from exactcert.sources.reading import SourceLike, as_source, relocated
-from exactcert.sources.source import Source
+from exactcert.sources.source import Listing, Source
 from exactcert.spec.certificates.definitions import mistakes_allowed
-from exactcert.spec.types.certificates import Cover
+from exactcert.spec.types.certificates import Cover, Name
 from exactcert.spec.types.errors import InputError
 
 
@@ -25,67 +27,74 @@ def certify(
     time_limit: float | None = None,
     output: PathLike | None = None,
     report: PathLike | None = None,
-    progress: Progress = silent,
+    progress: ProgressLike = False,
 ) -> Certificate:
     """The fewest examples that catch every hypothesis with more errors than are tolerated.
 
     At the time limit or at Ctrl-C the best set so far is returned, with `optimal` false.
-    `output` saves the certificate for `verify`.
+    `output` saves the certificate for `verify`, with a proof of its minimum if one is found.
     """
     if mistakes is not None and epsilon is not None:
-        raise InputError("give --mistakes or --epsilon, not both")
-    allowed = 0 if mistakes is None else whole_number(mistakes, "--mistakes")
-    share = None if epsilon is None else probability(epsilon, "--epsilon")
+        raise InputError("give `mistakes` or `epsilon`, not both")
+    allowed = 0 if mistakes is None else whole_number(mistakes, "`mistakes`")
+    share = None if epsilon is None else probability(epsilon, "`epsilon`")
     source = as_source(source)
     if share is not None:
         allowed = mistakes_allowed(share, source.require_population())
-    for destination in (output, report):
-        check_destination(destination, source.files)
+    check_destinations(
+        Destination("output", output, CERTIFICATE),
+        Destination("report", report, REPORT),
+        inputs=source.files,
+    )
+    # These two read the whole source, so they come before the clock starts.
+    origin = None if output is None else _origin(source, Path(output))
+    indistinguishable = source.indistinguishable()
 
-    def tell(lower: int, upper: int) -> None:
-        progress(f"The minimum is between {lower:,} and {upper:,}; Ctrl-C keeps the best", None)
+    tolerated, proof = min(allowed, len(source.examples)), None
+    with progress_display(progress) as tell, limited_to(time_limit) as deadline:
+        known, cover = best_cover(source, tolerated, deadline, tell)
+        needs_proof = output is not None and cover.witness is None
+        if needs_proof and known is not None and not deadline.expired:
+            from exactcert.certificates.proofs import find_proof
 
-    with limited_to(time_limit) as deadline:
-        tolerated = min(allowed, source.errors.width)
-        if source.unlisted is None:
-            cover = minimum_cover(source.errors, tolerated, deadline, tell)
-        else:
-            from exactcert.sources.unlisted import UnlistedClass  # Loads Z3.
+            tell("Looking for a proof of the minimum; Ctrl-C saves it without one", None)
+            proof = find_proof(known, cover, tolerated, deadline)
 
-            source, cover = UnlistedClass(source, deadline).certify(tolerated, progress)
+    examples = source.examples if known is None else known.examples
     certificate = Certificate(
         size=len(cover.points),
         lower_bound=cover.lower_bound,
         optimal=cover.optimal,
-        examples=[source.examples[point] for point in cover.points],
-        indistinguishable=source.without_errors(),
-        witness=None if cover.witness is None else [source.hypotheses[h] for h in cover.witness],
-        method=_method(cover),
+        examples=[examples[point] for point in cover.points],
+        indistinguishable=indistinguishable,
+        witness=_witness(cover, known),
+        method=method_of(has_witness=cover.witness is not None, is_optimal=cover.optimal),
         mistakes=allowed,
         epsilon=None if share is None else str(share),
         scope=source.scope,
     )
     with keeping(certificate):
-        if output is not None:
-            _save(certificate, source, Path(output))
+        if output is not None and origin is not None:
+            saved = SavedCertificate(**vars(certificate), source=origin, proof=proof)
+            write_certificate(output, saved)
         if report is not None:
             from exactcert.certificates import reports  # Loads Matplotlib.
 
-            reports.write_certificate_report(report, certificate, source)
+            reports.write_certificate_report(report, certificate, source.population, known)
     return certificate
 
 
-def _method(cover: Cover) -> str:
-    if cover.witness is not None:
-        return "disjoint deceivers"
-    return "solver" if cover.optimal else "stopped early"
+def _witness(cover: Cover, known: Listing | None) -> list[Name] | None:
+    if cover.witness is None or known is None:
+        return None
+    return [known.hypotheses[row] for row in cover.witness]
 
 
-def _save(certificate: Certificate, source: Source, path: Path) -> None:
+def _origin(source: Source, certificate: Path) -> Origin:
     def from_there(file: str) -> str:
-        return Path(os.path.relpath(Path(file).resolve(), path.resolve().parent)).as_posix()
+        return Path(os.path.relpath(Path(file).resolve(), certificate.resolve().parent)).as_posix()
 
     location, options = source.location, source.options
     if location is not None:
         location, options = relocated(location, options, from_there)
-    write_certificate(path, certificate, Origin(location, options, source.fingerprint()))
+    return Origin(location, dict(options), source.fingerprint())

@@ -2,36 +2,39 @@
 
 import numpy as np
 
+from exactcert.certificates.result import Certificate
 from exactcert.formats.files import PathLike
 from exactcert.impl.certificates.confidence import tally_of
 from exactcert.impl.certificates.error_sets import in_batches
-from exactcert.impl.runtime.arrays import indices
 from exactcert.reports.figures import error_bars
 from exactcert.reports.pages import Picture, Section, Table
 from exactcert.reports.sections import PARTS, survival_of, write_report
-from exactcert.sources.source import Source
-from exactcert.spec.types.certificates import Certificate
+from exactcert.sources.source import Listing
 
 MOST_HYPOTHESES_LISTED = 10_000
 
 
-def write_certificate_report(path: PathLike, certificate: Certificate, source: Source) -> None:
+def write_certificate_report(
+    path: PathLike, certificate: Certificate, population: int | None, known: Listing | None
+) -> None:
+    """Figures need every hypothesis: the few that settled a certificate would mislead."""
     sections = [certificate_of(certificate)]
-    # Of a class that is not listed, only the few deceivers that settled it are known.
-    if source.unlisted is None:
-        tally = tally_of(source.errors.counts())
-        sections += [survival_of(source.population, tally), errors_of_a_source(source)]
+    if known is not None and known.is_whole:
+        tally = tally_of(known.errors.counts())
+        sections += [survival_of(population, tally), errors_of_a_listing(known)]
     write_report(path, "Certificate", certificate, sections)
 
 
-def errors_of_a_source(source: Source) -> Section:
-    width = max(source.errors.width, 1)
-    counts = source.errors.counts()
-    parts, tally = min(PARTS, width), indices([0] * min(PARTS, width))
-    for batch in in_batches(source.errors):
+def errors_of_a_listing(known: Listing) -> Section:
+    """Where in the domain the errors lie, and the hypotheses that are hardest to catch."""
+    width = max(known.errors.width, 1)
+    counts = known.errors.counts()
+    parts = min(PARTS, width)
+    tally = np.zeros(parts, dtype=np.int64)
+    for batch in in_batches(known.errors):
         tally += np.bincount(batch.points * parts // width, minlength=parts)
     hardest = np.argsort(counts, kind="stable")[:MOST_HYPOTHESES_LISTED].tolist()
-    rows = [(str(source.hypotheses[row]), int(counts[row])) for row in hardest]
+    rows = [(str(known.hypotheses[row]), int(counts[row])) for row in hardest]
     return Section(
         "Where the errors lie",
         pictures=[
@@ -48,6 +51,7 @@ def errors_of_a_source(source: Source) -> Section:
 
 
 def certificate_of(certificate: Certificate) -> Section:
+    """The bounds, the examples and the witness."""
     bounds = f"between {certificate.lower_bound:,} and {certificate.size:,}"
     minimum = f"{certificate.size:,}" if certificate.optimal else bounds
     note = f"The minimum is {minimum}, for {certificate.scope}."

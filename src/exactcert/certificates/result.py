@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from exactcert.results import Result, Status, some
-from exactcert.spec.types import certificates
+from exactcert.spec.types.certificates import CertificateFields
 
 
 @dataclass(frozen=True)
-class Certificate(certificates.Certificate, Result):
+class Certificate(CertificateFields, Result):
     """Examples that catch every hypothesis with more than `mistakes` errors."""
 
     @property
@@ -30,3 +30,10 @@ class Certificate(certificates.Certificate, Result):
             yield f"None is smaller, as no example catches two of: {some(self.witness)}."
         if names := self.indistinguishable:
             yield f"Never wrong here, so never caught ({len(names):,}): {some(names)}."
+
+
+def method_of(*, has_witness: bool, is_optimal: bool) -> str:
+    """A certificate's `method`: what its lower bound rests on."""
+    if has_witness:
+        return "disjoint deceivers"
+    return "solver" if is_optimal else "stopped early"

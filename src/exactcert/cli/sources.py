@@ -31,6 +31,7 @@ source_options = together(
 
 
 def open_source(locations: tuple[str, ...], flags: dict[str, Any]) -> ec.Source:
+    """Read the source, and say on standard error which rows were passed over."""
     flags["ignore"] = [
         name for names in flags["ignore"] for name in names.split(",") if name.strip()
     ]

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import Any
 
 import click
 
 import exactcert as ec
 from exactcert.cli import options, sources
-from exactcert.cli.output import finish
-from exactcert.results import Status, some
+from exactcert.cli.output import conclude
 
 
 @click.command()
@@ -52,26 +50,12 @@ def survive(
         given["errors"] = [count for count, _, _ in entries]
         given["copies"] = [copies if times else 1 for _, times, copies in entries]
     result = ec.survive(
-        **given, samples=samples, confidence=confidence, within=within, plot=plot, report=report
+        **given,
+        samples=samples,
+        confidence=confidence,
+        within=within,
+        plot=plot,
+        report=report,
+        progress=True,
     )
-    finish(result, _describe(result), as_json, Status.DONE)
-
-
-def _describe(result: ec.Survival) -> Iterator[str]:
-    yield f"For {result.scope}:"
-    if result.confidence is not None:
-        quality = "the fewest" if result.method == "exact" else "an upper bound: fewer may do"
-        yield (
-            f"Samples to catch every catchable hypothesis with probability {result.confidence}: "
-            f"{result.samples:,} ({quality})"
-        )
-    yield f"Expected survivors of a uniform sample of {result.samples:,}: {_expected(result)}"
-    if names := result.never_caught:
-        yield f"Never caught, and counted above ({len(names):,}): {some(names)}"
-
-
-def _expected(result: ec.Survival) -> str:
-    logarithm = result.log_expected_survivors
-    if logarithm is not None and logarithm < -700:
-        return f"exp({logarithm:.12g})"
-    return f"{result.expected_survivors:.6g}"
+    conclude(result, as_json)

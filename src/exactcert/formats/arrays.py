@@ -12,6 +12,7 @@ from exactcert.spec.types.errors import InputError
 
 
 def read_array(path: Path) -> NDArray[Any]:
+    """The array, mapped and read-only."""
     try:
         # Mapping the file checks its length against its header, and refuses pickled objects.
         return np.asarray(np.lib.format.open_memmap(path, mode="r"))
@@ -20,6 +21,7 @@ def read_array(path: Path) -> NDArray[Any]:
 
 
 def write_array(path: PathLike, array: NDArray[Any]) -> None:
+    """Write it atomically, and never as a pickle."""
     content = io.BytesIO()
     np.save(content, array, allow_pickle=False)
     write_atomically(path, content.getvalue())

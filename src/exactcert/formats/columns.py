@@ -18,10 +18,12 @@ class Coded:
 
     @classmethod
     def of(cls, cells: pl.Series) -> "Coded":
+        """The cells, none of them null, as codes."""
         values = cells.unique(maintain_order=True)
         return cls(values, cells.cast(pl.Enum(values)).to_physical().to_numpy().astype(np.int32))
 
     def is_in(self, values: list[str]) -> NDArray[np.bool_]:
+        """For each row, whether its cell is one of the values."""
         found: NDArray[np.bool_] = self.values.is_in(values).to_numpy()[self.codes]
         return found
 
@@ -34,4 +36,5 @@ class Coded:
         return Coded(self.values.filter(occurs), (np.cumsum(occurs, dtype=np.int32) - 1)[codes])
 
     def at(self, row: int | np.integer) -> str:
+        """The cell of one row."""
         return str(self.values[int(self.codes[row])])

@@ -1,7 +1,8 @@
 """Our own JSON files. Each says what it is and which version of that format it follows."""
 
+from collections.abc import Mapping
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, Literal, TypeVar
 
 from pydantic_core import from_json, to_json
 
@@ -12,24 +13,37 @@ Document = TypeVar("Document")
 
 
 def read_document(path: Path, kind: str, version: int, shape: type[Document]) -> Document:
-    from pydantic import TypeAdapter, ValidationError  # Slow to load, and most commands need none.
+    """A file of a format that has had only one version."""
+    return read_any_version(path, kind, {version: shape})
 
+
+def read_any_version(path: Path, kind: str, shapes: Mapping[int, type[Document]]) -> Document:
+    """The file in the shape of its own version."""
     require_content(path)
     text = path.read_text(encoding=ENCODING)
     try:
         fields = from_json(text, allow_inf_nan=False)
     except ValueError as error:
         raise InputError(f"invalid JSON: {error}") from None
-    if not isinstance(fields, dict) or fields.get("format") != kind:
+    if not isinstance(fields, dict) or fields.pop("format", None) != kind:
         raise InputError(f'this is not an {kind}: it lacks "format": "{kind}"')
-    if fields.get("version") != version:
+    version = fields.pop("version", None)
+    if not isinstance(version, int) or version not in shapes:
         raise InputError(
-            f"format version {fields.get('version')!r} is unknown here; this release reads "
-            f"version {version}, so a newer exactcert may be needed"
+            f"format version {version!r} is unknown here; this release reads up to "
+            f"version {max(shapes)}, so a newer exactcert may be needed"
         )
-    content = {key: value for key, value in fields.items() if key not in ("format", "version")}
+    return validated(fields, shapes[version])
+
+
+def validated(
+    fields: Mapping[str, Any], shape: type[Document], extra: Literal["allow", "forbid"] = "forbid"
+) -> Document:
+    """Parsed JSON in a shape, with no value converted. `extra` is for keys that the shape lacks."""
+    from pydantic import TypeAdapter, ValidationError  # Slow to load, and most commands need none.
+
     try:
-        return TypeAdapter(shape).validate_json(to_json(content), strict=True, extra="forbid")
+        return TypeAdapter(shape).validate_json(to_json(fields), strict=True, extra=extra)
     except ValidationError as error:
         first = error.errors()[0]
         place = f"at {'.'.join(map(str, first['loc']))}: " if first["loc"] else ""

@@ -28,6 +28,7 @@ def exact_number(value: Number, what: str) -> Fraction:
 
 
 def whole_number(value: Number, what: str) -> int:
+    """An exact count. `what` names the argument in a refusal."""
     if isinstance(value, int) and value >= 0:
         return value
     is_whole_float = isinstance(value, float) and value.is_integer()
@@ -38,6 +39,7 @@ def whole_number(value: Number, what: str) -> int:
 
 
 def probability(value: Number, what: str) -> Fraction:
+    """An exact share from 0 to 1. `what` names the argument in a refusal."""
     number = exact_number(value, what)
     if not 0 <= number <= 1:
         raise InputError(f"{what} must lie between 0 and 1, as 0.95 or 95% does, not {value}")

@@ -1,22 +1,25 @@
-"""What every reader of results produces: error sets, under the user's own names."""
+"""The `Source` protocol: examples, the error sets known so far, and who escapes a sample."""
 
 import hashlib
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from typing import Literal
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import ClassVar, Literal
 
 import numpy as np
-from numpy.typing import ArrayLike
 from typing_extensions import TypedDict
 
-from exactcert.impl.certificates.error_sets import ErrorSets, from_matrix, in_batches
+from exactcert.impl.certificates.error_sets import ErrorSets
 from exactcert.impl.runtime.arrays import Indices
+from exactcert.impl.runtime.deadline import Deadline
 from exactcert.names import LazyNames
-from exactcert.results import counted
 from exactcert.spec.types.certificates import Name
-from exactcert.spec.types.circuits import Budget, Circuit
 from exactcert.spec.types.errors import InputError
+
+Location = str | list[str]
+"""A file, the name of a class, or several folders."""
 
 
 class SourceOptions(TypedDict, total=False):
@@ -38,94 +41,146 @@ class SourceOptions(TypedDict, total=False):
     max_weight: int
 
 
-@dataclass(frozen=True)
-class Unlisted:
-    """A circuit class whose members must be asked of a solver."""
-
-    budget: Budget
-    target: Circuit
-
-
 @dataclass(frozen=True, eq=False)
-class Source:
+class Listing:
+    """Some of a source's hypotheses, each with all its errors, as positions in `examples`."""
+
     errors: ErrorSets
     hypotheses: Sequence[Name]
     examples: Sequence[Name]
+    is_whole: bool = True
+    """Whether the source has no other hypothesis."""
+    trusts: tuple[str, ...] = ()
+    """For `verify`: whatever produced this listing and was not checked independently."""
+
+    def without_errors(self) -> list[Name]:
+        """The hypotheses that no example catches."""
+        rows = np.flatnonzero(self.errors.counts() == 0)
+        return [self.hypotheses[row] for row in rows.tolist()]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Source(ABC):
+    """Whatever says which hypotheses err on which examples.
+
+    Most kinds need only fill in a `ListedSource`, or answer the two questions of an `OracleSource`.
+    """
+
+    examples: Sequence[Name]
     population: int | None
     """The size of the domain. A list of errors alone names fewer examples, or leaves it unknown."""
+    title: str
+    """Which hypotheses these are, and on which domain."""
+    caveat: str = ""
+    """What else a reader of any result must know."""
+    files: Sequence[Path] = ()
+    """What was read, and so must not be written over."""
     skipped_rows: Sequence[int] = ()
-    location: str | list[str] | None = None
+    location: Location | None = None
+    """With `options`, how to read the source again."""
     options: SourceOptions = field(default_factory=SourceOptions)
-    title: str | None = None
-    target: str | None = None
-    """For a class, the target's truth table."""
-    unlisted: Unlisted | None = None
+    oracle: ClassVar[str] = "the source's oracle"
+    """Who is trusted when `refined` says that nobody outside a listing escapes."""
+
+    @abstractmethod
+    def known(self, deadline: Deadline) -> Listing:
+        """The hypotheses that are known before any sample is tried. It may raise `OutOfTime`."""
+
+    def refined(
+        self, known: Listing, sample: Collection[int], mistakes: int, deadline: Deadline
+    ) -> Listing | None:
+        """`known`, and after them others with more errors than `mistakes`, none in the sample.
+
+        None if no other escapes, as is always so when `known` is whole. It may raise `OutOfTime`.
+        """
+        return None
+
+    def rederived(self, hypotheses: Collection[Name]) -> Listing:
+        """For `verify`: a listing that has any of these that exist, and that trusts the least."""
+        return self.known(Deadline())
+
+    def listed(self) -> Listing:
+        """Every hypothesis, for the jobs in which no oracle can stand in."""
+        known = self.known(Deadline())
+        if not known.is_whole:
+            raise InputError(f"{self.title}: this needs every hypothesis, and they are not listed")
+        return known
+
+    def sure_sample(self, mistakes: int) -> list[int]:
+        """A certificate that takes no search, for when time runs out before one is found."""
+        return list(range(len(self.examples) - mistakes))
+
+    def indistinguishable(self) -> list[Name]:
+        """The hypotheses that are known to have no error."""
+        return []
+
+    def fingerprint(self) -> str:
+        """A digest that changes when the source does. By default the title must tell that."""
+        return hashlib.sha256(
+            json.dumps([self.title, described(self.examples)]).encode()
+        ).hexdigest()
 
     @property
     def scope(self) -> str:
         """For which class and domain a result holds."""
-        if self.title is not None:
-            return self.title
-        models = counted(len(self.hypotheses), "hypothesis", "hypotheses")
-        if self.population is None:
-            return f"{models} with errors on {counted(len(self.examples), 'example')}"
-        return f"{models} on {counted(self.population, 'example')}"
+        return f"{self.title} ({self.caveat})" if self.caveat else self.title
+
+    def is_described_by(self, scope: str) -> bool:
+        """Whether a saved scope is true of this source. Those of format 1 have no caveat."""
+        return scope in (self.scope, self.title)
 
     @property
-    def files(self) -> list[str]:
-        """What was read, and so must not be written over."""
-        given = [self.location] if isinstance(self.location, str) else self.location or []
-        return [*given, self.options.get("target", "")]
+    def errors(self) -> ErrorSets:
+        """The errors of every hypothesis."""
+        return self.listed().errors
 
-    def require_population(self) -> int:
-        if self.population is None:
-            raise InputError(
-                f"{self.location}: a list of errors does not say how many examples there are; "
-                "give --population"
-            )
-        return self.population
+    @property
+    def hypotheses(self) -> Sequence[Name]:
+        """The name of every hypothesis."""
+        return self.listed().hypotheses
 
     def restricted_to(self, points: Indices) -> "Source":
         """The same hypotheses, with only their errors on the examples at those positions."""
-        return replace(self, errors=self.errors.restricted_to(points))
+        from exactcert.sources.listed import listed_source  # It derives from this class.
 
-    def without_errors(self) -> list[Name]:
-        return [self.hypotheses[row] for row in np.flatnonzero(self.errors.counts() == 0).tolist()]
+        errors = self.errors.restricted_to(points)
+        return listed_source(
+            errors,
+            self.hypotheses,
+            self.examples,
+            self.population,
+            title=self.scope,
+            files=self.files,
+        )
 
-    def fingerprint(self) -> str:
-        """A digest of the names and the errors: the same however the file was saved."""
-        if self.target is not None:  # A class is fixed by its name, whatever order we list it in.
-            return hashlib.sha256(self.target.encode()).hexdigest()
-        names = map(_described, (self.hypotheses, self.examples))
-        digest = hashlib.sha256(json.dumps([*names, self.population]).encode())
-        digest.update(self.errors.counts().astype("<i8").tobytes())
-        for batch in in_batches(self.errors):
-            digest.update(batch.points.astype("<i8").tobytes())
-        return digest.hexdigest()
+    def require_population(self) -> int:
+        """The size of the domain, which a list of errors has to be told."""
+        if self.population is None:
+            raise InputError(
+                f"{self.location}: a list of errors does not say how many examples there are; "
+                "give `population`"
+            )
+        return self.population
 
 
-def _described(names: Sequence[Name]) -> object:
+@dataclass(frozen=True)
+class Reader:
+    """A kind of location, and how it becomes a source. `sources.reading.READERS` lists them."""
+
+    subject: str
+    """The kind in words, as in `a table`."""
+    accepts: Callable[[Location], bool]
+    read: Callable[[Location, SourceOptions], Source]
+    options: Collection[str] = ()
+    """The options that apply. Any other is refused."""
+    is_path: bool = True
+    """Whether a location is on disk, and so is saved as a path from the certificate's folder."""
+
+
+def described(names: Sequence[Name]) -> object:
+    """The names as they enter a fingerprint, without spelling out those that follow a rule."""
     if isinstance(names, range):
         return {"from": names.start, "to": names.stop}
-    return names.description if isinstance(names, LazyNames) else list(names)
-
-
-def from_array(cells: ArrayLike, ones: Literal["wrong", "correct"] = "wrong") -> Source:
-    """From a hypothesis × example array of 0 and 1. Both are named by position."""
-    try:
-        matrix = np.asarray(cells)
-    except ValueError:
-        raise InputError("the rows of the array differ in length") from None
-    if matrix.ndim != 2 or matrix.dtype.kind not in "biuf":
-        raise InputError(
-            f"expected a 2-D array of 0 and 1, not {matrix.dtype} of shape {matrix.shape}"
-        )
-    is_one = matrix if matrix.dtype == bool else matrix == 1
-    missing = np.ma.getmask(cells)
-    if matrix.dtype != bool:
-        missing = missing | (matrix != is_one)
-    if missing.any():
-        hypothesis, example = np.unravel_index(missing.argmax(), matrix.shape)
-        raise InputError(f"hypothesis {hypothesis} has neither 0 nor 1 for example {example}")
-    errors = from_matrix(is_one if ones == "wrong" else ~is_one)
-    return Source(errors, range(len(errors)), range(errors.width), errors.width)
+    if isinstance(names, LazyNames):
+        return names.description
+    return list(names)

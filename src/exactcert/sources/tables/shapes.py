@@ -11,7 +11,8 @@ from exactcert.formats.columns import Coded
 from exactcert.formats.tables import Table, read_table
 from exactcert.impl.certificates.error_sets import ErrorSets, from_matrix, from_pairs
 from exactcert.impl.runtime.arrays import Indices
-from exactcert.sources.source import Source, SourceOptions, from_array
+from exactcert.sources.listed import from_array, listed_source
+from exactcert.sources.source import Source, SourceOptions
 from exactcert.sources.tables.outcomes import BLANK, Outcomes, mismatches, negated, yes_or_no
 from exactcert.spec.types.errors import InputError
 
@@ -79,7 +80,8 @@ def _read_wide(table: Table, options: SourceOptions) -> Source:
         wrong = wrong[:, first]
     models = [table.names[column] for column in columns]
     names = examples.values.to_list()
-    return Source(from_matrix(wrong), models, names, len(names), _numbers(table, skipped))
+    skipped_rows = _numbers(table, skipped)
+    return listed_source(from_matrix(wrong), models, names, len(names), skipped_rows=skipped_rows)
 
 
 def _model_columns(table: Table, others: set[int]) -> list[int]:
@@ -134,7 +136,7 @@ def _read_long(table: Table, options: SourceOptions) -> Source:
         errors = _complete_grid(table, rows, models, examples, wrong[rows] == 1)
         population = width
     names = models.values.to_list(), examples.values.to_list()
-    return Source(errors, *names, population, _numbers(table, skipped))
+    return listed_source(errors, *names, population, skipped_rows=_numbers(table, skipped))
 
 
 def _wrong_by_row(

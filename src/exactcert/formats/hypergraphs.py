@@ -7,8 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from exactcert.formats.files import numbered_lines
-from exactcert.impl.certificates.error_sets import from_pairs
-from exactcert.sources.source import Source
+from exactcert.impl.certificates.error_sets import ErrorSets, from_pairs
 from exactcert.spec.types.errors import InputError
 
 MOST_VERTICES = 1 << 32
@@ -17,8 +16,8 @@ _HEADER = re.compile(r"p\s+hs\s+([0-9]{1,18})\s+([0-9]{1,18})", re.IGNORECASE)
 _VERTICES = re.compile(r"[0-9]{1,18}(?:\s+[0-9]{1,18})*+")
 
 
-def read_hypergraph(path: Path) -> Source:
-    """Each vertex is an example, and each set the errors of a hypothesis."""
+def read_hypergraph(path: Path) -> ErrorSets:
+    """The sets, with vertices counted from 0."""
     lines = ((number, text) for number, text in numbered_lines(path) if text[0] not in "cC")
     number, text = next(lines, (1, ""))
     header = _HEADER.fullmatch(text)
@@ -40,5 +39,4 @@ def read_hypergraph(path: Path) -> Source:
     if len(sizes) != promised:
         raise InputError(f"the header promises {promised:,} sets, and the file has {len(sizes):,}")
     owners = np.repeat(np.arange(promised), np.array(sizes, dtype=np.int64))
-    errors = from_pairs(owners, np.array(vertices, dtype=np.int64) - 1, promised, width)
-    return Source(errors, range(1, promised + 1), range(1, width + 1), width)
+    return from_pairs(owners, np.array(vertices, dtype=np.int64) - 1, promised, width)
