@@ -95,7 +95,7 @@ def test_a_list_of_errors(write):
 def test_predictions_are_compared_as_values(write):
     pairs = ["3.0,3", "TRUE,1", "2.50,2.5", "1.2e+01,12", "01,1", "a,A", "a,a", "30,3"]
     path = write("t.csv", "m,e,p,l\n" + "".join(f"a,{i},{p}\n" for i, p in enumerate(pairs)))
-    assert errors_in(path, **AS_PREDICTIONS) == {"a": {"4", "5", "7"}}
+    assert errors_in(path, **AS_PREDICTIONS) == {"a": {"5", "7"}}
 
 
 @pytest.mark.parametrize(

@@ -1,29 +1,84 @@
 """JSON Lines: an object a line, read as columns of text so that 7, "007" and true can mix."""
 
 import io
+import json
 import re
+from collections.abc import Collection
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 from pydantic_core import from_json
 
 from exactcert.formats.files import ENCODING, numbered_lines
+from exactcert.formats.name_lists import PADDING
 from exactcert.spec.types.errors import InputError
 
 _STRING_OR_NAN = re.compile(rb'("(?:[^"\\\n]|\\.)*+")|NaN|-?Infinity')
+_FLOAT_OR_HUGE = re.compile(rb":\s*-?\d(?:\d*+[.eE]|\d{18})")
+_AS_SPELLED = json.JSONDecoder(parse_float=str, parse_int=str)
 
 
-def read_json_lines(path: Path) -> pl.DataFrame:
+def read_json_lines(path: Path, wanted: Collection[str]) -> pl.DataFrame:
+    """The `wanted` columns keep their lists, and each number's spelling: 1.1 is not 1.10."""
     content = path.read_text(encoding=ENCODING).encode()
     # Python's own json module writes these, though JSON has no such numbers.
     if b"NaN" in content or b"Infinity" in content:
         content = _STRING_OR_NAN.sub(lambda found: found[1] or b"null", content)
     try:
-        keys = pl.scan_ndjson(io.BytesIO(content), infer_schema_length=None).collect_schema()
-        return pl.read_ndjson(io.BytesIO(content), schema=dict.fromkeys(keys, pl.String))
+        schema = pl.scan_ndjson(io.BytesIO(content), infer_schema_length=None).collect_schema()
+        frame = pl.read_ndjson(io.BytesIO(content), schema=dict.fromkeys(schema, pl.String))
     except pl.exceptions.PolarsError:
         _blame_a_line(path)
         raise
+    names = {name.strip(PADDING).casefold() for name in wanted}
+    altered = [
+        key
+        for key, kind in schema.items()
+        if key.strip(PADDING).casefold() in names and _may_be_altered(frame[key], kind, content)
+    ]
+    if not altered:
+        return frame
+    return frame.with_columns(_as_written(content, altered))
+
+
+def _may_be_altered(cells: pl.Series, kind: pl.DataType, content: bytes) -> bool:
+    """Polars spells a float in its own way, and turns a list or a record into text."""
+    if kind in (pl.Int64, pl.Boolean):
+        return False
+    if cells.str.contains(r"^[\[{]").any():
+        return True
+    has_a_number = cells.cast(pl.Float64, strict=False).is_not_null().any()
+    return has_a_number and _FLOAT_OR_HUGE.search(content) is not None
+
+
+def _as_written(content: bytes, keys: list[str]) -> list[pl.Series]:
+    """The columns by Python's parser, which is slower. Beside a list, one value is a list of one."""
+    columns: dict[str, list[Any]] = {key: [] for key in keys}
+    for number, line in enumerate(io.BytesIO(content), 1):
+        if line.isspace():
+            continue
+        record = _AS_SPELLED.decode(line.decode())
+        for key, cells in columns.items():
+            cell = record.get(key)
+            if isinstance(cell, list):
+                cells.append([_plain(value, number, key) for value in cell])
+            else:
+                cells.append(_plain(cell, number, key))
+    return [_series(key, cells) for key, cells in columns.items()]
+
+
+def _plain(value: object, line: int, key: str) -> object:
+    if isinstance(value, list | dict):
+        raise InputError(f"line {line}: {key!r} holds a record or a list of lists, not a value")
+    return json.dumps(value) if isinstance(value, bool) else value
+
+
+def _series(key: str, cells: list[Any]) -> pl.Series:
+    if not any(isinstance(cell, list) for cell in cells):
+        return pl.Series(key, cells, dtype=pl.String)
+    lists = [[cell] if isinstance(cell, str) else cell for cell in cells]
+    return pl.Series(key, lists, dtype=pl.List(pl.String))
 
 
 def _blame_a_line(path: Path) -> None:

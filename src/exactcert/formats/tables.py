@@ -1,11 +1,9 @@
 """CSV, TSV, JSON Lines, Parquet and `.npy` files as named columns of untouched cells."""
 
-import csv
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import suppress
+import json
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -15,22 +13,28 @@ from numpy.typing import NDArray
 
 from exactcert.formats.arrays import read_array
 from exactcert.formats.columns import Coded
-from exactcert.formats.files import ENCODING
+from exactcert.formats.delimited import read_delimited
 from exactcert.formats.json_lines import read_json_lines
+from exactcert.formats.name_lists import PADDING
+from exactcert.impl.runtime.arrays import Indices
 from exactcert.spec.types.errors import InputError
 
-SEPARATORS = ",;\t|"
-HEADER_WITHIN_LINES = 100
-PADDING = " \t\r\n\u00a0\u200b\ufeff"
+MOST_COLUMNS_SHOWN = 12
+_LIST_OF_TEXTS = r"""(?s)^\s*(\[\s*(['"].*['"])?\s*\])?\s*$"""
+"""A list of strings as Python or JSON prints it, or an empty cell."""
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """Named columns, whose cells are cleaned only when they are asked for as text."""
+
     names: list[str]
     """The header, trimmed. An unnamed column has the empty name."""
     columns: list[pl.Series]
     first_row: int = 1
     """The number that the user's editor shows beside the first row of cells."""
+    original_rows: Indices | None = None
+    """Where each row came from, if lists were spread over several."""
 
     @cached_property
     def _positions(self) -> dict[str, list[int]]:
@@ -40,6 +44,7 @@ class Table:
         return by_name
 
     def title(self, position: int) -> str:
+        """The column's name, or `#3` if the third has none."""
         return self.names[position] or f"#{position + 1}"
 
     def find(self, name: str) -> int:
@@ -50,25 +55,81 @@ class Table:
         if len(matches) > 1:
             raise InputError(f"{len(matches)} columns are named {name!r}")
         if not matches:
-            shown = [repr(self.title(at)[:40]) for at in range(min(len(self.names), 12))]
+            shown = [
+                repr(self.title(at)[:40]) for at in range(len(self.names))[:MOST_COLUMNS_SHOWN]
+            ]
             more = ", …" if len(self.names) > len(shown) else ""
             raise InputError(f"there is no column {name!r}; found {', '.join(shown)}{more}")
         return matches[0]
 
     def text(self, *positions: int) -> Coded:
         """The trimmed cells of the columns, end to end. A missing cell is empty."""
-        for position in positions:
-            if self.columns[position].dtype.is_nested():
-                raise InputError(f"column {self.title(position)!r} holds lists or records")
-        cells = pl.concat([self.columns[position].cast(pl.String) for position in positions])
+        cells = pl.concat([self._as_text(position) for position in positions])
         raw = Coded.of(cells.fill_null(""))
         # Only the distinct cells are cleaned, and there are usually few.
         clean = Coded.of(raw.values.str.strip_chars(PADDING).str.normalize("NFC"))
         is_same = len(clean.values) == len(raw.values)
         return Coded(clean.values, raw.codes if is_same else clean.codes[raw.codes])
 
+    def _as_text(self, position: int) -> pl.Series:
+        column = self.columns[position]
+        if self.holds_lists(position):
+            return _lists_as_text(column.cast(pl.List(pl.String)))
+        if column.dtype.is_nested():
+            raise InputError(f"column {self.title(position)!r} holds records or lists of lists")
+        if column.dtype == pl.Duration:
+            return column.dt.to_string("iso")
+        try:
+            return column.cast(pl.String)
+        except pl.exceptions.PolarsError:
+            if column.dtype == pl.Binary:  # Bytes that are no text, such as digests.
+                return column.bin.encode("hex")
+            raise InputError(f"column {self.title(position)!r} holds {column.dtype}") from None
+
+    def holds_lists(self, position: int) -> bool:
+        """Whether each cell of the column is a list of texts, numbers or truth values."""
+        kind = self.columns[position].dtype
+        if not isinstance(kind, pl.List):
+            return False
+        return kind.inner.is_numeric() or kind.inner in (pl.String, pl.Boolean, pl.Null)
+
+    def spread(self, position: int, others: Collection[int]) -> "Table":
+        """Those columns alone, with a row for each entry of the first's lists, or one if it has none."""
+        lists = self.columns[position]
+        copies = lists.list.len().fill_null(0).clip(lower_bound=1).to_numpy()
+        rows = np.repeat(np.arange(len(lists)), copies)
+        columns = [pl.Series(dtype=pl.String)] * len(self.columns)
+        for other in others:
+            columns[other] = self.columns[other].gather(rows)
+        padded = lists.zip_with(lists.list.len() > 0, pl.Series([[None]], dtype=lists.dtype))
+        columns[position] = padded.explode()
+        if self.original_rows is not None:
+            rows = self.original_rows[rows]
+        return Table(self.names, columns, self.first_row, rows)
+
     def row(self, index: int | np.integer[Any]) -> int:
+        """The number by which the user knows the row."""
+        if self.original_rows is not None:
+            index = self.original_rows[index]
         return self.first_row + int(index)
+
+
+def looks_like_lists(table: Table, position: int) -> bool:
+    """Whether a column of text is all lists of strings, as pandas saves them in a CSV file."""
+    column = table.columns[position]
+    if column.dtype != pl.String or not column.str.starts_with("[").any():
+        return False
+    return column.str.contains(_LIST_OF_TEXTS).all()
+
+
+def _lists_as_text(lists: pl.Series) -> pl.Series:
+    """A list of one is its entry, a longer one is its JSON, and an empty one is missing."""
+    cells = lists.list.first()
+    longer = (lists.list.len() > 1).arg_true()
+    if longer.is_empty():
+        return cells
+    texts = [json.dumps(entries, ensure_ascii=False) for entries in lists.gather(longer).to_list()]
+    return cells.scatter(longer, texts)
 
 
 def read_table(path: Path, wanted: Collection[str]) -> Table:
@@ -76,20 +137,26 @@ def read_table(path: Path, wanted: Collection[str]) -> Table:
     suffix = path.suffix.lower()
     try:
         if suffix in (".parquet", ".pq"):
-            return _from_frame(pl.read_parquet(path.absolute(), glob=False))
+            with path.open("rb") as file:  # Polars takes only a path that is UTF-8.
+                return _from_frame(pl.read_parquet(file))
         if suffix in (".jsonl", ".ndjson"):
-            return _from_frame(read_json_lines(path))
+            return _from_frame(read_json_lines(path, wanted))
         if suffix == ".npy":
             return _from_array(read_array(path))
         if suffix in (".csv", ".tsv", ".tab", ".txt"):
-            return _read_delimited(path, wanted)
+            header, columns = read_delimited(path, wanted)
+            return Table(header.cells, columns, header.last_line + 1)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         raise InputError(f"cannot be read as {suffix}: {str(error).splitlines()[0]}") from None
     raise InputError("expected a file that ends in .csv, .tsv, .jsonl, .parquet, .npy or .hgr")
 
 
 def _from_frame(frame: pl.DataFrame) -> Table:
-    return Table([name.strip(PADDING) for name in frame.columns], frame.get_columns())
+    columns = [
+        column.arr.to_list() if column.dtype == pl.Array else column
+        for column in frame.get_columns()
+    ]
+    return Table([name.strip(PADDING) for name in frame.columns], columns)
 
 
 def _from_array(array: NDArray[Any]) -> Table:
@@ -104,86 +171,3 @@ def _from_array(array: NDArray[Any]) -> Table:
             raise InputError(f"column {name!r} holds {column.dtype}, not a number or a text a row")
     native = (column.astype(column.dtype.newbyteorder("=")) for column in columns.values())
     return Table(list(columns), [pl.Series(column) for column in native])
-
-
-@dataclass(frozen=True)
-class _Record:
-    cells: list[str]
-    separator: str
-    last_line: int
-
-    @property
-    def filled(self) -> int:
-        return sum(map(bool, self.cells))
-
-
-def _records(lines: Sequence[str], separator: str) -> Iterator[_Record]:
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    # Under the wrong separator a whole line is one cell, which may be too long for the parser.
-    with suppress(csv.Error):
-        for cells in reader:
-            yield _Record([cell.strip(PADDING) for cell in cells], separator, reader.line_num)
-
-
-def _find_header(lines: Sequence[str], wanted: Collection[str]) -> _Record:
-    """The first of the records that have most of the wanted names, and then most cells."""
-    names = {name.strip(PADDING).casefold() for name in wanted}
-
-    def likeness(record: _Record) -> tuple[bool, int, int]:
-        matches = len(names.intersection(map(str.casefold, record.cells)))
-        # Among near misses, a row of data with a cell under an unnamed column must not win.
-        return record.filled > 1, matches, record.filled + (not record.cells[0])
-
-    records = [r for separator in SEPARATORS for r in _records(lines, separator) if r.filled]
-    if not records:
-        raise InputError("the file is empty")
-    header = max(records, key=likeness)
-    peers = [record for record in records if record.separator == header.separator]
-    at = peers.index(header)
-    if at and peers[at - 1].filled == header.filled:
-        above = set(enumerate(peers[at - 1].cells))
-        below = {cell for record in peers[at + 1 :] for cell in enumerate(record.cells) if cell[1]}
-        if above & below and likeness(header)[1] == len(names):
-            raise InputError(f"row {header.last_line} is the header, but there is data above it")
-    return header
-
-
-def _read_delimited(path: Path, wanted: Collection[str]) -> Table:
-    with path.open(encoding=ENCODING, newline="") as file:
-        lines = list(islice(file, HEADER_WITHIN_LINES))
-    header = _find_header(lines, wanted)
-    width = len(header.cells)
-    try:
-        frame = pl.read_csv(
-            path.absolute(),
-            has_header=False,
-            separator=header.separator,
-            skip_lines=header.last_line,
-            eol_char="\r" if lines[header.last_line - 1].endswith("\r") else "\n",
-            # One column more, for rows that end in a separator.
-            schema=dict.fromkeys(map(str, range(width + 1)), pl.String),
-            missing_columns="insert",
-            raise_if_empty=False,
-            glob=False,
-        )
-    except pl.exceptions.PolarsError:
-        _blame_a_row(path, header)
-        raise
-    *columns, overflow = frame.get_columns()
-    if (overflow.str.strip_chars(PADDING) != "").any():
-        _blame_a_row(path, header)
-    return Table(header.cells, columns, header.last_line + 1)
-
-
-def _blame_a_row(path: Path, header: _Record) -> None:
-    """The fast parser does not say where a file goes wrong, so find the place."""
-    width, row = len(header.cells), header.last_line
-    with path.open(encoding=ENCODING, newline="") as file:
-        reader = csv.reader(islice(file, row, None), delimiter=header.separator, strict=True)
-        try:
-            for cells in reader:
-                if len(cells) > width + 1 or "".join(cells[width:]).strip(PADDING):
-                    raise csv.Error(f"{len(cells)} cells, but the header has {width}")
-                row += 1
-        except csv.Error as error:
-            raise InputError(f"row {row + 1}: {error}; check its quotes and separators") from None

@@ -70,7 +70,7 @@ def list_class(source: ClassSource, deadline: Deadline) -> Listing:
     orbits = source.members.orbits(deadline)
     if not can_list(orbits):
         raise too_large_to_list(source.members)
-    return _listing(source, orbits.members())
+    return _listing(source, orbits.members(deadline))
 
 
 def _listing(source: ClassSource, tables: Words) -> Listing:

@@ -60,7 +60,7 @@ def _fields(members: HypothesisClass, options: SourceOptions) -> dict[str, Any]:
         "examples": [f"{x:0{n}b}" for x in range(2**n)],
         "population": 2**n,
         "title": f"{_name_of(target, table)} in {members}",
-        "files": files_of(function),
+        "files": files_of(target, function),
         # Code is saved as its truth table, so that `verify` never runs it.
         "options": options | {"target": str(file_of(target) or f"table:{table}")},
         "members": members,

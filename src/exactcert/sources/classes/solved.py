@@ -9,7 +9,7 @@ from exactcert.classes.description import too_large_to_list
 from exactcert.formats.bits import as_text
 from exactcert.impl.circuits.simulation import truth_tables
 from exactcert.impl.classes.synthesis import Synthesis
-from exactcert.impl.runtime.deadline import Deadline, OutOfTime
+from exactcert.impl.runtime.deadline import Deadline
 from exactcert.sources.classes.common import ClassSource
 from exactcert.sources.classes.listed import list_class
 from exactcert.sources.oracles import Hypotheses, OracleSource
@@ -98,8 +98,7 @@ class SolvedClass(ClassSource, OracleSource):
         if base is None:
             return
         for x, label in zip(cube(self.budget.inputs), self._labels, strict=True):
-            if deadline.expired:
-                raise OutOfTime
+            deadline.check()
             deceiver = override(base, x, 1 - label)
             if fits(deceiver, self.budget):
                 self._constructed[_table_of(deceiver)] = deceiver

@@ -1,4 +1,4 @@
-"""What the cells of a results table say: yes or no, right or wrong."""
+"""What the cells of a results table say: yes or no, and which number."""
 
 from collections.abc import Sequence
 
@@ -6,9 +6,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from exactcert.formats.columns import Coded
 from exactcert.formats.tables import Table
-from exactcert.spec.types.errors import InputError
 
 Outcomes = NDArray[np.int8]
 """1 for yes, 0 for no, or one of the two negative codes."""
@@ -21,7 +19,13 @@ _TRUTH = {
     **dict.fromkeys(["0", "false", "f", "no", "n"], 0),
     "": BLANK,
 }
-_MISSING = ["", "nan", "NaN", "NA", "N/A", "#N/A", "null", "NULL"]
+_NUMBER = (
+    r"^(?<sign>[-+]?)(?<whole>[0-9]*)(?:\.(?<fraction>[0-9]*))?"
+    r"(?:[eE](?<exponent>[-+]?[0-9]{1,9}))?$"
+)
+_MOST_ZEROS = 20
+_RESPELLABLE = rf"^[-+]?[0-9]*[.eE][-+.0-9eE]*$|^(\+|-0|0[0-9])|0{{{_MOST_ZEROS}}}$"
+"""Whatever `by_value` might change. Most columns have none, and are spared the work."""
 
 
 def yes_or_no(table: Table, positions: Sequence[int]) -> Outcomes:
@@ -32,42 +36,34 @@ def yes_or_no(table: Table, positions: Sequence[int]) -> Outcomes:
     for start in range(0, len(positions), step):
         part = positions[start : start + step]
         cells = table.text(*part)
-        words = _plain_numbers(cells.values.str.to_lowercase())
+        # Among yes and no, 1,0 can only have a decimal comma.
+        words = by_value(cells.values.str.to_lowercase().str.replace(r"^([01]),0{1,2}$", "$1"))
         meanings = words.replace_strict(_TRUTH, default=UNREADABLE, return_dtype=pl.Int8)
         answers[start : start + step] = meanings.to_numpy()[cells.codes].reshape(len(part), height)
     return answers
 
 
 def negated(answers: Outcomes) -> Outcomes:
+    """Yes for no and no for yes. The negative codes stay."""
     return answers ^ (answers >= 0)
 
 
-def mismatches(table: Table, prediction: int, label: int) -> tuple[Outcomes, Coded]:
-    """Whether each prediction differs from its label, and the labels in their compared form."""
-    cells = table.text(prediction, label)
-    lowered = cells.values.str.to_lowercase()
-    truths = lowered.replace_strict({"true": "1", "false": "0"}, default=None)
-    forms = Coded.of(truths.fill_null(_plain_numbers(cells.values)))
-    predicted, labelled = np.split(forms.codes[cells.codes], 2)
-    answers = (predicted != labelled).astype(np.int8)
-    answers[np.logical_or(*np.split(cells.is_in(_MISSING), 2))] = BLANK
-
-    # "Cat" for "cat" is a mistake if both are labels. Otherwise it may be only a spelling.
-    folded = Coded.of(forms.values.str.to_lowercase()).codes
-    is_label = np.bincount(labelled, minlength=len(folded)) > 0
-    doubtful = (answers == 1) & (folded[predicted] == folded[labelled]) & ~is_label[predicted]
-    if doubtful.any():
-        row = int(doubtful.argmax())
-        raise InputError(
-            f"row {table.row(row)}: prediction {cells.at(row)!r} differs from its label only in "
-            "letter case; spell them alike, or say which are right in a --correct column"
-        )
-    return answers, Coded(forms.values, labelled)
-
-
-def _plain_numbers(values: pl.Series) -> pl.Series:
-    """Numbers as spreadsheets and NumPy save them, made plain: 1.0 and 1e+00 are 1, 2.50 is 2.5."""
-    scientific = values.str.extract(r"^(-?\d(?:\.\d+)?[eE][-+]\d+)$").cast(pl.Float64, strict=False)
-    values = scientific.cast(pl.String).fill_null(values)
-    whole = values.str.replace(r"^(-?\d+)(?:\.0+|,0{1,2})$", "$1")
-    return whole.str.replace(r"^(-?\d+\.\d*[1-9])0+$", "$1").replace("-0", "0")
+def by_value(cells: pl.Series) -> pl.Series:
+    """Each decimal number in one spelling, with no rounding: 1.0, 01 and 1e+00 are all 1."""
+    if not cells.str.contains(_RESPELLABLE).any():
+        return cells
+    parts = cells.str.extract_groups(_NUMBER).struct.unnest()
+    fraction = pl.col("fraction").fill_null("")
+    written = pl.col("whole") + fraction
+    digits = written.str.strip_chars_start("0")
+    significant = digits.str.strip_chars_end("0")
+    trailing_zeros = digits.str.len_bytes() - significant.str.len_bytes()
+    exponent = pl.col("exponent").cast(pl.Int64).fill_null(0) - fraction.str.len_bytes()
+    exponent += trailing_zeros
+    # A whole number is written out, so that it agrees with a cell that needed no respelling.
+    is_short_whole = exponent.is_between(0, _MOST_ZEROS)
+    zeros = pl.lit("0" * _MOST_ZEROS).str.slice(0, exponent.clip(0, _MOST_ZEROS))
+    ending = pl.when(is_short_whole).then(zeros).otherwise("e" + exponent.cast(pl.String))
+    sign = pl.col("sign").str.strip_prefix("+")
+    number = pl.when(significant == "").then(pl.lit("0")).otherwise(sign + significant + ending)
+    return parts.select(pl.when(written != "").then(number)).to_series().fill_null(cells)
