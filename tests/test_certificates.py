@@ -33,12 +33,15 @@ def test_public_mutation_matrices(run, public_data, name, never_caught, minimum)
     result = run("certify --example test --ones wrong --ignore testType,bug --json -o c", table)
     assert (result["size"], len(result["indistinguishable"])) == (minimum, never_caught)
     assert "Skipped row 2" in result.errors
-    assert run("verify c --json")["minimum_checked"]
+    verdict = run("verify c --json")
+    assert (verdict["minimum_checked"], verdict["trusts"]) == (True, [])
 
 
 def test_public_kill_map(run, public_data):
     table = public_data / "results/Chart-13f.0.killMap.csv"
-    result = run("certify --model MutantNo --example TestNo --errors-only --json", table)
+    result = run("certify --model MutantNo --example TestNo --errors-only --json -o c", table)
+    verdict = run("verify c --json")
+    assert (verdict["minimum_checked"], verdict["trusts"]) == (True, [])
     assert (result["size"], result["scope"][:14]) == (3, "318 hypotheses")
 
 
@@ -171,3 +174,23 @@ def test_a_hypergraph_as_people_save_it(run, write):
     path = write("A.HGR", "\ufeffc title\r\n\r\nP  HS 2000000000 2\r\n3\t7 7\r\nc\r\n 7 9 \r\n\r\n")
     assert run("certify --json -o c", path)["examples"] == [7]
     assert run("verify c").status == 0
+
+
+def test_nothing_but_a_certificate_is_replaced(run, refusal, write):
+    write("s.hgr", "p hs 1 1\n1\n")
+    assert "would be lost" in refusal("certify s.hgr -o", write("notes.json", "{}"))
+    assert "both -o and --report" in refusal("certify s.hgr -o x --report x")
+    assert [run("certify s.hgr -o c.json").status for _ in range(2)] == [0, 0]
+
+
+def test_what_a_source_read_is_never_overwritten(run, refusal, write):
+    run("audit and:2 --target or:2 -o au/a")
+    assert "input file" in refusal("certify au -o au/a/audit.json")
+    write("mm.py", "def f(x):\n    return x.max(axis=1)\n")
+    assert "input file" in refusal("certify tc0:2 --target mm.py:f --report mm.py")
+
+
+def test_a_certificate_is_its_commands_text(run):
+    result = ec.certify(ec.read_source("tc0:2", target="or:2"), progress=True)
+    assert isinstance(result, ec.Certificate)
+    assert f"{result}\n" == run("certify tc0:2 --target or:2").text

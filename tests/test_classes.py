@@ -6,6 +6,7 @@ import pytest
 import exactcert as ec
 from exactcert.impl.classes import orbits as classes
 from exactcert.impl.runtime.arrays import distinct
+from exactcert.sources.classes.listed import BY_THE_SPEC
 
 SIZES = {
     "tc0": [14, 104, 1882, 58732, 1416102, 25713872, 388557490, 5228664404, 65229321790],
@@ -168,3 +169,17 @@ def test_the_target_is_not_a_survivor(run):
 )
 def test_refusals(refusal, command, cause):
     assert cause in refusal(command)
+
+
+def test_listing_a_class_is_within_the_time_limit(run):
+    result = run("certify tc0:7 --target or:7 --time-limit 0 --json")
+    assert (result.status, result["size"], result["lower_bound"]) == (3, 128, 0)
+
+
+@pytest.mark.parametrize("name", BY_THE_SPEC)
+def test_the_spec_lists_each_class_as_the_fast_code_does(name):
+    source = ec.read_source(f"{name}:4", target="and:4")
+    tables = [
+        np.sort(known.errors.words.ravel()) for known in (source.listed(), source.rederived([]))
+    ]
+    assert np.array_equal(*tables)

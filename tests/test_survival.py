@@ -116,3 +116,23 @@ def test_the_plot(run, tmp_path, name, start):
 )
 def test_bad_options(refusal, flags, cause):
     assert cause in refusal(f"survive {flags}")
+
+
+@pytest.mark.parametrize("flags", ["--ones wrong", "--model m --errors-only --population 4"])
+def test_names_in_a_sampling_set_are_read_as_in_a_table(run, write, flags):
+    write("t.csv", 'e,m\nCaf\u00e9,1\n"a,""b""",1\nx,1\nother,1\n')
+    write("q.txt", 'e\nCafe\u0301\u00a0\n"a,""b"""\n,,\nx,\n')
+    result = run(f"survive t.csv --example e {flags} --samples 1 --within q.txt --json")
+    assert (result["population"], result["expected_survivors"]) == (3, 0)
+
+
+def test_a_line_that_names_two_examples_is_refused(refusal, write):
+    write("t.csv", 'e,m\nx,1\n"""x""",0\n')
+    command = "survive t.csv --example e --ones wrong --samples 1 --within"
+    assert "line 1 may mean" in refusal(command, write("q.txt", '"x"'))
+
+
+def test_no_input_and_no_other_result_is_written_over(refusal, write):
+    write("q.svg", "5+5")
+    assert "input file" in refusal("survive --samples 1 --within q.svg --plot q.svg", *ADDERS)
+    assert "would be lost" in refusal("survive --samples 1 --report q.svg", *ADDERS)

@@ -1,4 +1,5 @@
 import json
+from datetime import timedelta
 
 import numpy as np
 import polars as pl
@@ -104,6 +105,9 @@ def test_predictions_are_compared_as_values(write):
         ("a,1,x,x\nb,1,,x", "row 3: missing outcome"),
         ("a,1,x,x\na,2,NaN,NaN", "row 3: missing outcome"),
         ("a,1,Cat,cat", "row 2: prediction 'Cat' differs from its label only in letter case"),
+        ('a,1,"1,0",1', "row 2: prediction '1,0' equals its label only if a comma is a decimal"),
+        ('a,1,"1,200",1200', "only if a comma is a thousands separator"),
+        ("a,1,011,0011", "as a number, but not as a string of digits"),
         ("a,1,x,x\nb,1,y,y", "rows 2 and 3 give example '1' conflicting labels"),
     ],
 )
@@ -176,3 +180,90 @@ def test_pickled_objects_are_never_loaded(refusal, tmp_path):
 
 def test_a_name_cannot_drive_the_terminal(run, write):
     assert "  \\x1b[2Jx\n" in run(AS_WIDE, write("t.csv", "test,a\n\x1b[2Jx,1\n")).text
+
+
+def lines(*records):
+    return "\n".join(map(json.dumps, records))
+
+
+@pytest.fixture(params=["jsonl", "parquet"])
+def records(request, write):
+    def to_file(*rows):
+        path = write(f"t.{request.param}", lines(*rows))
+        if request.param == "parquet":
+            pl.DataFrame(rows).write_parquet(path)
+        return path
+
+    return to_file
+
+
+def test_a_list_of_one_prediction_is_that_prediction(records):
+    rows = [{"m": "a", "e": at, "p": [p], "l": "7"} for at, p in enumerate(["7", "9", "7.0"])]
+    assert errors_in(records(*rows), **AS_PREDICTIONS) == {"a": {"1"}}
+    with pytest.raises(ec.InputError, match="row 4: 'p' lists several values"):
+        errors_in(records(*rows, {"m": "a", "e": 3, "p": ["7", "8"], "l": "7"}), **AS_PREDICTIONS)
+
+
+def test_two_lists_are_compared_whole(records):
+    predictions = [[1.0, 2.0], [2.0, 1.0], [1.0]]
+    rows = [{"m": "a", "e": at, "p": p, "l": [1, 2]} for at, p in enumerate(predictions)]
+    assert errors_in(records(*rows), **AS_PREDICTIONS) == {"a": {"1", "2"}}
+
+
+def test_a_row_may_list_its_errors(records):
+    killers = {"m1": ["t1", "t2"], "m2": ["t2", 't"3'], "m3": ["t2"], "m4": []}
+    path = records(*({"id": mutant, "by": tests} for mutant, tests in killers.items()))
+    result = ec.certify(ec.read_source(path, model="id", example="by", errors_only=True))
+    assert (result.examples, result.indistinguishable) == (["t2"], ["m4"])
+    by_test = errors_in(path, model="by", example="id", errors_only=True)
+    assert by_test == {"t1": {"m1"}, "t2": {"m1", "m2", "m3"}, 't"3': {"m2"}}
+
+
+def test_a_list_may_stand_beside_a_value_but_a_record_is_none(write):
+    rows = [{"m": "a", "e": ["x", 1.50]}, {"m": "b", "e": "x"}]
+    options = {"model": "m", "example": "e", "errors_only": True}
+    assert errors_in(write("t.jsonl", lines(*rows)), **options) == {"a": {"x", "1.5"}, "b": {"x"}}
+    for cell, cause in (({"x": 1}, "line 3: 'e' holds a record"), (None, "row 3: column 'e'")):
+        with pytest.raises(ec.InputError, match=cause):
+            errors_in(write("t.jsonl", lines(*rows, {"m": "c", "e": cell})), **options)
+
+
+def test_lists_that_were_saved_as_text_are_refused(refusal, write):
+    write("t.csv", "m,e,p,l\na,\"['x', 'y']\",['7'],7\nb,[],['8'],7\n")
+    assert "lists of names" in refusal("certify t.csv --model m --example e --errors-only")
+    assert "saved as text" in refusal(
+        "certify t.csv --model m --example e --prediction p --label l"
+    )
+
+
+def test_a_number_is_its_value_however_it_is_spelled(write):
+    same = ["007,7", ".5,0.5", "1e3,1000", "1e-07,0.0000001", "+2.,2", "-0.0,0", f"1E30,{10**30}"]
+    same += [f"1e20,{10**20}", "0011,0011"]
+    different = [f"{2**53 + 1}.0,{2**53}", "1e999,2e999", "-1,1", "0.10,0.01", "e,0", ".,0"]
+    rows = "".join(f"a,{pair.replace(',', ' ')},{pair}\n" for pair in same + different)
+    found = errors_in(write("t.csv", "m,e,p,l\n" + rows), **AS_PREDICTIONS)
+    assert found == {"a": {pair.replace(",", " ") for pair in different}}
+
+
+def test_json_numbers_keep_their_spelling_as_names(write):
+    names = ["1.1", "1.10", "1e3", "1000", str(2**70), str(2**70 + 1)]
+    path = write("t.jsonl", "".join(f'{{"e": {name}, "a": 1}}\n' for name in names))
+    assert errors_in(path, example="e", ones="wrong") == {"a": set(names)}
+
+
+@pytest.mark.parametrize("separator", "\t,")
+def test_a_quote_that_swallows_rows_is_named(write, separator):
+    options = {"model": "m", "example": "e", "errors_only": True}
+    text = 'm,e\na,"Hi\nb,x\nc,bye"\nd,z\n'.replace(",", separator)
+    with pytest.raises(ec.InputError, match="row 2: its quote"):
+        errors_in(write("t.csv", text), **options)
+    text = 'm,e\na,"two\nlines"\n'.replace(",", separator)
+    assert errors_in(write("t.csv", text), **options) == {"a": {"two\nlines"}}
+
+
+@pytest.mark.parametrize(
+    ("cell", "name"), [(b"x", "x"), (b"\xff\x00", "ff00"), (timedelta(seconds=90), "PT1M30S")]
+)
+def test_bytes_and_durations_are_names(tmp_path, cell, name):
+    pl.DataFrame({"e": [cell], "a": [1]}).write_parquet(tmp_path / "t.parquet")
+    assert errors_in(tmp_path / "t.parquet", example="e", ones="wrong") == {"a": {name}}

@@ -6,7 +6,7 @@ from exactcert.impl.certificates.error_sets import as_frozensets
 from exactcert.impl.certificates.lower_bounds import prove_lower_bound
 from exactcert.impl.runtime.arrays import indices
 from exactcert.impl.runtime.deadline import Deadline, OutOfTime
-from exactcert.impl.runtime.threads import abandonable
+from exactcert.impl.runtime.threads import stoppable
 from exactcert.names import positions
 from exactcert.sources.source import Listing
 from exactcert.spec.certificates.lower_bounds import proves
@@ -28,7 +28,7 @@ def find_proof(known: Listing, cover: Cover, mistakes: int, deadline: Deadline) 
         return proof
 
     try:
-        return abandonable(search, deadline)
+        return stoppable(search, deadline)
     except OutOfTime:
         return None
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from exactcert.impl.certificates.search import minimum_cover
 from exactcert.impl.runtime.deadline import Deadline, OutOfTime
 from exactcert.impl.runtime.progress import Progress
-from exactcert.impl.runtime.threads import abandonable
+from exactcert.impl.runtime.threads import stoppable
 from exactcert.sources.source import Listing, Source
 from exactcert.spec.types.certificates import Cover
 
@@ -20,7 +20,7 @@ def best_cover(
     """
     search = _Refinement(source, mistakes, deadline, progress)
     with suppress(OutOfTime):
-        abandonable(search.run, deadline)
+        stoppable(search.run, deadline)
     if search.best is not None:
         return search.best
     return None, Cover(tuple(source.sure_sample(mistakes)), search.lower_bound)
