@@ -60,3 +60,6 @@ class CertificateFields:
     epsilon: str | None
     """The exact fraction that `mistakes` was derived from, if any."""
     scope: str
+
+
+Certificate = CertificateFields

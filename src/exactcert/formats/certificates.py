@@ -58,7 +58,8 @@ def write_certificate(path: PathLike, certificate: SavedCertificate) -> None:
 
 def read_certificate(path: Path) -> SavedCertificate:
     """Read any version as the current one."""
-    saved = read_any_version(path, KIND, {1: _Version1, VERSION: SavedCertificate})
+    shapes: dict[int, type[_Version1]] = {1: _Version1, VERSION: SavedCertificate}
+    saved = read_any_version(path, KIND, shapes)
     if not isinstance(saved, SavedCertificate):
         return SavedCertificate(**vars(saved), proof=None)
     decoded = partial(unquote, errors="surrogateescape")

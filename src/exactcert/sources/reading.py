@@ -32,7 +32,7 @@ def read_source(
         raise TypeError(f"read_source() has no option {min(unknown)!r}")
     if isinstance(location, str | os.PathLike):
         return read_location(os.fspath(location), options)
-    return read_location(list(map(os.fspath, location)), options)
+    return read_location([os.fspath(folder) for folder in location], options)
 
 
 def read_location(location: Location, options: SourceOptions) -> Source:
