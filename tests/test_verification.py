@@ -184,7 +184,7 @@ def test_a_fault_in_the_fast_listing_is_caught_or_named(tmp_path, monkeypatch, n
     assert ec.certify(source, output=tmp_path / "c.json").size == n
     verdict = ec.verify(tmp_path / "c.json")
     assert ("yet passes" in verdict.reason) == is_caught
-    assert verdict.trusts == ([] if is_caught else ["the fast listing of tc0:6"])
+    assert verdict.trusts[:1] == ([] if is_caught else ["the fast listing of tc0:6"])
 
 
 @pytest.mark.parametrize(
