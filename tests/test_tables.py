@@ -78,6 +78,7 @@ def test_a_plain_array_has_a_row_per_example(tmp_path):
 
 def test_json_lines_may_mix_types(write):
     rows = [{"e": 7, "a": True, "x": float("nan")}, {"e": "007", "a": 1, "x": "NaN"}]
+    rows.append({"e": 7, "a": 1.0, "x": {"ignored": [[1]]}})
     path = write("t.jsonl", "\n\n".join(map(json.dumps, rows)))
     assert errors_in(path, example="e", ones="wrong", ignore=["x"]) == {"a": {"7", "007"}}
 
@@ -243,6 +244,11 @@ def test_a_number_is_its_value_however_it_is_spelled(write):
     rows = "".join(f"a,{pair.replace(',', ' ')},{pair}\n" for pair in same + different)
     found = errors_in(write("t.csv", "m,e,p,l\n" + rows), **AS_PREDICTIONS)
     assert found == {"a": {pair.replace(",", " ") for pair in different}}
+
+
+def test_huge_json_integers_are_not_rounded(write):
+    rows = [{"m": "a", "e": at, "p": 2**70 + at, "l": 2**70} for at in range(2)]
+    assert errors_in(write("t.jsonl", lines(*rows)), **AS_PREDICTIONS) == {"a": {"1"}}
 
 
 def test_json_numbers_keep_their_spelling_as_names(write):

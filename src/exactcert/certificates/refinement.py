@@ -10,6 +10,9 @@ from exactcert.impl.runtime.threads import stoppable
 from exactcert.sources.source import Listing, Source
 from exactcert.spec.types.certificates import Cover
 
+GRACE_SECONDS = 0.6
+"""Time to finish a greedy cover of a large source, and still end within a second of the limit."""
+
 
 def best_cover(
     source: Source, mistakes: int, deadline: Deadline, progress: Progress
@@ -20,7 +23,7 @@ def best_cover(
     """
     search = _Refinement(source, mistakes, deadline, progress)
     with suppress(OutOfTime):
-        stoppable(search.run, deadline)
+        stoppable(search.run, deadline, GRACE_SECONDS)
     if search.best is not None:
         return search.best
     return None, Cover(tuple(source.sure_sample(mistakes)), search.lower_bound)

@@ -15,12 +15,13 @@ from exactcert.formats.name_lists import PADDING
 from exactcert.spec.types.errors import InputError
 
 _STRING_OR_NAN = re.compile(rb'("(?:[^"\\\n]|\\.)*+")|NaN|-?Infinity')
-_FLOAT_OR_HUGE = re.compile(rb":\s*-?\d(?:\d*+[.eE]|\d{18})")
+_FLOAT = re.compile(rb":\s*-?\d++[.eE]")
+_LEAST_HUGE = 2.0**63
 _AS_SPELLED = json.JSONDecoder(parse_float=str, parse_int=str)
 
 
-def read_json_lines(path: Path, wanted: Collection[str]) -> pl.DataFrame:
-    """The `wanted` columns keep their lists, and each number's spelling: 1.1 is not 1.10."""
+def read_json_lines(path: Path, names: Collection[str], values: Collection[str]) -> pl.DataFrame:
+    """Columns of `names` and of `values` keep their lists. A name keeps its spelling: 1.1 is not 1.10."""
     content = path.read_text(encoding=ENCODING).encode()
     # Python's own json module writes these, though JSON has no such numbers.
     if b"NaN" in content or b"Infinity" in content:
@@ -31,25 +32,32 @@ def read_json_lines(path: Path, wanted: Collection[str]) -> pl.DataFrame:
     except pl.exceptions.PolarsError:
         _blame_a_line(path)
         raise
-    names = {name.strip(PADDING).casefold() for name in wanted}
-    altered = [
-        key
-        for key, kind in schema.items()
-        if key.strip(PADDING).casefold() in names and _may_be_altered(frame[key], kind, content)
-    ]
+    name_keys, value_keys = set(map(_folded, names)), set(map(_folded, values))
+    altered = []
+    for key, kind in schema.items():
+        is_name = _folded(key) in name_keys
+        is_read = is_name or _folded(key) in value_keys
+        if not is_read or kind in (pl.Int64, pl.Boolean):
+            continue
+        if _may_be_altered(frame[key], content, is_name):
+            altered.append(key)
     if not altered:
         return frame
     return frame.with_columns(_as_written(content, altered))
 
 
-def _may_be_altered(cells: pl.Series, kind: pl.DataType, content: bytes) -> bool:
-    """Polars spells a float in its own way, and turns a list or a record into text."""
-    if kind in (pl.Int64, pl.Boolean):
-        return False
+def _folded(key: str) -> str:
+    return key.strip(PADDING).casefold()
+
+
+def _may_be_altered(cells: pl.Series, content: bytes, is_name: bool) -> bool:
+    """Polars turns a list or a record into text, rounds a huge integer, and respells a float."""
     if cells.str.contains(r"^[\[{]").any():
         return True
-    has_a_number = cells.cast(pl.Float64, strict=False).is_not_null().any()
-    return has_a_number and _FLOAT_OR_HUGE.search(content) is not None
+    numbers = cells.cast(pl.Float64, strict=False).drop_nulls()
+    if (numbers.abs() >= _LEAST_HUGE).any():
+        return True
+    return is_name and not numbers.is_empty() and _FLOAT.search(content) is not None
 
 
 def _as_written(content: bytes, keys: list[str]) -> list[pl.Series]:

@@ -132,19 +132,24 @@ def _lists_as_text(lists: pl.Series) -> pl.Series:
     return cells.scatter(longer, texts)
 
 
-def read_table(path: Path, wanted: Collection[str]) -> Table:
-    """`wanted` names some columns, by which the header of a text file is told from a title."""
+def read_table(
+    path: Path, names: Collection[str], values: Collection[str], ignored: Collection[str]
+) -> Table:
+    """The user has named columns of `names`, of `values`, and to be `ignored`.
+
+    By all three the header of a text file is told from a title.
+    """
     suffix = path.suffix.lower()
     try:
         if suffix in (".parquet", ".pq"):
             with path.open("rb") as file:  # Polars takes only a path that is UTF-8.
                 return _from_frame(pl.read_parquet(file))
         if suffix in (".jsonl", ".ndjson"):
-            return _from_frame(read_json_lines(path, wanted))
+            return _from_frame(read_json_lines(path, names, values))
         if suffix == ".npy":
             return _from_array(read_array(path))
         if suffix in (".csv", ".tsv", ".tab", ".txt"):
-            header, columns = read_delimited(path, wanted)
+            header, columns = read_delimited(path, [*names, *values, *ignored])
             return Table(header.cells, columns, header.last_line + 1)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         raise InputError(f"cannot be read as {suffix}: {str(error).splitlines()[0]}") from None

@@ -34,10 +34,13 @@ def read_results(path: Path, options: SourceOptions) -> Source:
         return from_array(read_array(path).T, options["ones"])
     if flags not in _SHAPES:
         raise InputError(_USAGE)
-    named = [str(options.get(flag)) for flag in flags - {"errors_only", "ones", "ignore"}]
-    if len(set(named)) < len(named):
+    names = [str(options.get(flag)) for flag in flags & {"model", "example"}]
+    values = [
+        str(options.get(flag)) for flag in flags & {"correct", "wrong", "prediction", "label"}
+    ]
+    if len({*names, *values}) < len(names) + len(values):
         raise InputError("one column is named for two purposes")
-    table = read_table(path, named + options.get("ignore", []))
+    table = read_table(path, names, values, options.get("ignore", []))
     if "ones" in options:
         return read_wide(table, options)
     if "errors_only" in options:
