@@ -1,28 +1,29 @@
 """`certify` and `verify` from end to end, against brute force by the spec."""
 
 import json
-from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 from hypothesis import strategies as st
 from numpy.typing import NDArray
 
+from exactcert.certificates import proofs
 from exactcert.certificates.certification import certify
 from exactcert.certificates.verification import verify
+from exactcert.impl.certificates import search
+from exactcert.impl.certificates.lower_bounds import prove_lower_bound
+from exactcert.impl.certificates.reductions import greedy_packing
 from exactcert.properties.declaration import sampled
+from exactcert.spec.certificates import error_sets, lower_bounds
 from exactcert.spec.certificates.definitions import fewest
-from exactcert.spec.certificates.error_sets import certifies
 
 WIDTH = 6
-
-Fault = Callable[[], AbstractContextManager[Any]]
-"""While it is entered, a part of the product is broken."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class Results:
 
     def is_certified_by(self, examples: tuple[Any, ...]) -> bool:
         """Whether no hypothesis slips past the examples."""
-        return certifies(frozenset(examples), self.sets, self.mistakes)
+        return error_sets.certifies(frozenset(examples), self.sets, self.mistakes)
 
 
 @st.composite
@@ -53,32 +54,29 @@ def results(draw: st.DrawFn) -> Results:
     return Results([*map(frozenset, clique), *others], mistakes=draw(st.integers(0, 1)))
 
 
-def _with(name: str, stand_in: Callable[..., object]) -> Mapping[str, Fault]:
-    def fault() -> AbstractContextManager[Any]:
-        from unittest.mock import patch  # Slow to load, and only broken variants need it.
-
-        return patch(f"exactcert.{name}", stand_in)
-
-    return {"fault": fault}
-
-
 @sampled(
     "certify",
     "Section 3",
     results(),
     broken={
-        "overlapping sets count as disjoint": _with(
-            "impl.certificates.search.greedy_packing", lambda sets: [*sets, *sets][:WIDTH]
-        ),
-        "a proof's branches name no example": _with(
-            "impl.certificates.lower_bounds._Prover._dominated_by", lambda *_: ()
-        ),
+        "overlapping sets count as disjoint": {"pack": list},
+        "the proof is for one example less": {
+            "prove": lambda errors, bound, *rest: prove_lower_bound(errors, bound - 1, *rest)
+        },
     },
     effort=0.25,
 )
-def a_saved_certificate_is_minimum_and_proves_it(case: Results, fault: Fault = nullcontext) -> None:
+def a_saved_certificate_is_minimum_and_proves_it(
+    case: Results,
+    pack: Callable[..., list[int]] = greedy_packing,
+    prove: Callable[..., object] = prove_lower_bound,
+) -> None:
     """`certify` gives a smallest certificate, and saves a witness or a proof that `verify` accepts."""
-    with TemporaryDirectory() as folder, fault():
+    with (
+        TemporaryDirectory() as folder,
+        patch.object(search, "greedy_packing", pack),
+        patch.object(proofs, "prove_lower_bound", prove),
+    ):
         path = Path(folder, "certificate.json")
         found = certify(case.as_array(), mistakes=case.mistakes, output=path)
         verdict = verify(path, case.as_array())
@@ -94,15 +92,18 @@ def a_saved_certificate_is_minimum_and_proves_it(case: Results, fault: Fault = n
     "Section 3",
     results(),
     broken={
-        "nobody slips past": _with("spec.certificates.error_sets.slips_past", lambda *_: False),
-        "any packing will do": _with("spec.certificates.lower_bounds.outweighs", lambda *_: True),
-        "no smaller sample is tried": _with(
-            "spec.certificates.error_sets.has_certificate_within", lambda *_: False
-        ),
+        "nobody slips past": {"slips_past": lambda *_: False},
+        "any packing will do": {"outweighs": lambda *_: True},
+        "no smaller sample is tried": {"has_certificate_within": lambda *_: False},
     },
     effort=0.15,
 )
-def an_edited_certificate_is_valid_only_if_true(case: Results, fault: Fault = nullcontext) -> None:
+def an_edited_certificate_is_valid_only_if_true(
+    case: Results,
+    slips_past: Callable[..., bool] = error_sets.slips_past,
+    outweighs: Callable[..., bool] = lower_bounds.outweighs,
+    has_certificate_within: Callable[..., bool] = error_sets.has_certificate_within,
+) -> None:
     """`verify` rejects too few examples, and a bound above the minimum with or without its proof."""
     with TemporaryDirectory() as folder:
         path = Path(folder, "certificate.json")
@@ -115,7 +116,11 @@ def an_edited_certificate_is_valid_only_if_true(case: Results, fault: Fault = nu
             method = "solver" if is_optimal else "stopped early"
             evidence = {"examples": examples, "witness": None, "proof": proof, "method": method}
             path.write_text(json.dumps(saved | figures | evidence))
-            with fault():
+            with (
+                patch.object(error_sets, "slips_past", slips_past),
+                patch.object(lower_bounds, "outweighs", outweighs),
+                patch.object(error_sets, "has_certificate_within", has_certificate_within),
+            ):
                 return verify(path, case.as_array()).valid
 
         everything = list(range(WIDTH))
