@@ -194,12 +194,22 @@ def test_a_fault_in_the_fast_listing_is_caught_or_named(tmp_path, monkeypatch, n
         ("and:3 in tc0:3", False),
         ("table:00000001 in tc0:3", False),
         ("or:3 in ltf:3", False),
+        ("or:4 in tc0:3", False),
+        ("nor:3 in tc0:3", False),
     ],
 )
 def test_the_scope_of_a_class_is_checked(run, tmp_path, scope, is_valid):
     run("certify tc0:3 --target or:3 -o c.json")
     edit(tmp_path / "c.json", scope=scope)
     assert run("verify c.json --json")["valid"] == is_valid
+
+
+def test_a_target_that_the_spec_cannot_evaluate_is_named(run, monkeypatch):
+    run("convert or:3 f.blif")
+    run("certify tc0:3 --target f.blif -o c.json")
+    assert run("verify c.json --json")["trusts"] == []
+    monkeypatch.setattr("exactcert.sources.classes.common.MOST_WIRES_FOR_THE_SPEC", 1)
+    assert "not re-checked: the fast evaluation of the target." in run("verify c.json").text
 
 
 def test_a_source_whose_name_is_not_text(run, write):

@@ -9,14 +9,13 @@ from pathlib import Path
 
 import numpy as np
 
-from exactcert.certificates.proofs import errors_by_name, hypotheses_in, is_proof
+from exactcert.certificates.proof_checking import errors_by_name, hypotheses_in, is_proof
 from exactcert.certificates.result import method_of
 from exactcert.formats.certificates import Origin, SavedCertificate, read_certificate
 from exactcert.formats.files import PathLike, blaming
 from exactcert.formats.json_documents import validated
 from exactcert.formats.numbers import probability
 from exactcert.impl.certificates.error_sets import as_frozensets, missed_by
-from exactcert.impl.certificates.search import minimum_cover
 from exactcert.impl.runtime.deadline import Deadline
 from exactcert.models.loading import file_of
 from exactcert.names import positions
@@ -208,6 +207,8 @@ def _search_below_the_bound(saved: SavedCertificate, known: Listing) -> str | No
         if spec.has_certificate_within(saved.lower_bound - 1, smallest_first, saved.mistakes):
             raise refutation
         return "every smaller set of examples was tried"
+    from exactcert.impl.certificates.search import minimum_cover  # Loads the solvers.
+
     limit = Deadline().share(1.0, at_most=SECONDS_TO_REFUTE)
     sample = frozenset(minimum_cover(known.errors, saved.mistakes, limit).points)
     if len(sample) < saved.lower_bound and spec.certifies(sample, deceivers, saved.mistakes):

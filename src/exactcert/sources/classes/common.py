@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from exactcert.classes.description import HypothesisClass
 from exactcert.formats.bits import as_text, function_name
 from exactcert.models.loading import load_function
-from exactcert.models.tables import truth_table_of
 from exactcert.sources.source import Source
 from exactcert.spec.circuits.semantics import truth_table
 from exactcert.spec.types.circuits import Circuit
@@ -40,24 +39,35 @@ class ClassSource(Source):
             return False
         if name == "OR" or name.startswith("table:"):
             return name == function_name(self.target)
-        if _BUILT_IN.fullmatch(name):
+        if not _BUILT_IN.fullmatch(name):
+            return True
+        try:
             function = load_function(name)
-            # A built-in Transformer depends on more than its name.
-            if isinstance(function, Circuit):
-                return as_text(truth_table_of(function, self.members.inputs) or ()) == self.target
-        return True
+        except InputError:
+            return False
+        # A built-in Transformer depends on more than its name.
+        if not isinstance(function, Circuit):
+            return True
+        if function.inputs != self.members.inputs:
+            return False
+        return _table_by_the_spec(function) in (None, self.target)
 
     def trusts_for_the_target(self) -> tuple[str, ...]:
-        """Nothing, if the truth table is the one that was named or the one that the spec gives."""
+        """Nothing, if the truth table is the one that was saved or the one that the spec gives."""
         if self.options["target"] == f"table:{self.target}":
             return ()
-        if self.circuit is not None:
-            wires = sum(len(gate.wires) + 1 for gate in self.circuit.gates)
-            is_small = wires * len(self.target) <= MOST_WIRES_FOR_THE_SPEC
-            if is_small and as_text(truth_table(self.circuit).values()) == self.target:
-                return ()
+        if self.circuit is not None and _table_by_the_spec(self.circuit) == self.target:
+            return ()
         return ("the fast evaluation of the target",)
 
     def outside_the_class(self) -> InputError:
         """The refusal of a target that the class does not have."""
         return InputError(f"there is no certificate for {self.title}: the target is not a member")
+
+
+def _table_by_the_spec(circuit: Circuit) -> str | None:
+    """None if that would take too long."""
+    wires = sum(len(gate.wires) + 1 for gate in circuit.gates)
+    if wires * 2**circuit.inputs > MOST_WIRES_FOR_THE_SPEC:
+        return None
+    return as_text(truth_table(circuit).values())
