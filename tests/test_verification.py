@@ -212,6 +212,13 @@ def test_a_target_that_the_spec_cannot_evaluate_is_named(run, monkeypatch):
     assert "not re-checked: the fast evaluation of the target." in run("verify c.json").text
 
 
+def test_a_saved_target_is_never_run(run, refusal, tmp_path):
+    run("certify tc0:2 --target or:2 -o c.json")
+    source = json.loads((tmp_path / "c.json").read_text())["source"]
+    edit(tmp_path / "c.json", source=source | {"options": {"target": "m.py:f"}})
+    assert "neither a truth table nor a file" in refusal("verify c.json")
+
+
 def test_a_source_whose_name_is_not_text(run, write):
     for name in ("caf\udce9 100%25.csv", "caf\udce9.parquet"):
         path = write(name, "e,a\nx,1\n")

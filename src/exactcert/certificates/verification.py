@@ -17,10 +17,15 @@ from exactcert.formats.json_documents import validated
 from exactcert.formats.numbers import probability
 from exactcert.impl.certificates.error_sets import as_frozensets, missed_by
 from exactcert.impl.runtime.deadline import Deadline
-from exactcert.models.loading import file_of
 from exactcert.names import positions
 from exactcert.results import Judgement, Status, counted
-from exactcert.sources.reading import SourceLike, as_source, read_location, relocated
+from exactcert.sources.reading import (
+    SourceLike,
+    as_source,
+    is_target_a_file,
+    read_location,
+    relocated,
+)
 from exactcert.sources.source import Listing, Source, SourceOptions
 from exactcert.spec.certificates import error_sets as spec
 from exactcert.spec.certificates.definitions import mistakes_allowed
@@ -112,8 +117,8 @@ def _source_of(path: Path, origin: Origin, given: SourceLike | None) -> Source:
         return str(found)
 
     # A certificate from elsewhere must never make us import and run code.
-    target = options.get("target", "table:0")
-    if not (file_of(target) or re.fullmatch("table:[01]+", target)):
+    is_table = re.fullmatch("table:[01]+", options.get("target", ""))
+    if "target" in options and not (is_table or is_target_a_file(options)):
         raise InputError(f"{path}: its target is neither a truth table nor a file of data")
     return read_location(*relocated(origin.location, options, from_here))
 

@@ -9,9 +9,8 @@ from numpy.typing import ArrayLike
 
 from exactcert.formats.files import PathLike
 from exactcert.formats.numbers import whole_number
-from exactcert.models.loading import file_of
 from exactcert.sources.audits import AUDITS
-from exactcert.sources.classes.reading import CLASSES
+from exactcert.sources.classes import CLASSES
 from exactcert.sources.files import HYPERGRAPHS, TABLES
 from exactcert.sources.listed import from_array
 from exactcert.sources.source import Location, Reader, Source, SourceOptions
@@ -58,13 +57,22 @@ def relocated(
 ) -> tuple[Location, SourceOptions]:
     """The same source, with the path of each file in it rewritten."""
     moved = options.copy()
-    if file_of(options.get("target")):
+    if is_target_a_file(options):
         moved["target"] = move(options["target"])
     if isinstance(location, list):
         return list(map(move, location)), moved
     if _reader_of(location).is_path:
         return move(location), moved
     return location, moved
+
+
+def is_target_a_file(options: SourceOptions) -> bool:
+    """Whether there is a target, and it is read from a file of data."""
+    if "target" not in options:
+        return False
+    from exactcert.models.loading import file_of  # Only a class needs models.
+
+    return file_of(options["target"]) is not None
 
 
 def _reader_of(location: Location) -> Reader:

@@ -6,7 +6,6 @@ from typing import Any
 from exactcert.classes.description import (
     HypothesisClass,
     can_list,
-    is_class,
     parse_class,
     too_large_to_list,
 )
@@ -16,7 +15,7 @@ from exactcert.models.loading import FunctionLike, file_of, load_function
 from exactcert.models.tables import truth_table_of
 from exactcert.results import shown
 from exactcert.sources.classes.listed import ListedClass
-from exactcert.sources.source import Location, Reader, Source, SourceOptions
+from exactcert.sources.source import Source, SourceOptions
 from exactcert.spec.types.circuits import Circuit
 from exactcert.spec.types.errors import InputError
 
@@ -25,12 +24,13 @@ MOST_SOLVER_INPUTS = 10
 """No circuit class on more inputs is small enough to list, either."""
 
 
-def _read_class(location: Location, options: SourceOptions) -> Source:
+def read_class(name: str, options: SourceOptions) -> Source:
+    """The source, which lists no member yet."""
     members = parse_class(
-        str(location), options.get("gates"), options.get("depth"), options.get("max_weight")
+        name, options.get("gates"), options.get("depth"), options.get("max_weight")
     )
     if "target" not in options:
-        raise InputError(f"{location}: say which member to certify, with `target`")
+        raise InputError(f"{name}: say which member to certify, with `target`")
     most_inputs = MOST_LISTED_INPUTS if members.budget is None else MOST_SOLVER_INPUTS
     if members.inputs > most_inputs:
         raise InputError(
@@ -76,8 +76,3 @@ def _name_of(target: FunctionLike, table: str) -> str:
     if str(target).startswith("table:"):
         return function_name(table)
     return shown(str(target))
-
-
-CLASSES = Reader(
-    "a class", is_class, _read_class, {"target", "gates", "depth", "max_weight"}, is_path=False
-)
