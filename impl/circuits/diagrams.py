@@ -161,13 +161,3 @@ def _orders(graph: XorAndGraph, roots: Sequence[int]) -> Iterator[list[int]]:
     seen.update(dict.fromkeys(range(graph.inputs + 1)))
     walk = [node - 1 for node in seen if 1 <= node <= graph.inputs]
     yield from (walk[::-1], walk, sorted(walk))
-
-
-def two_level_covers(graph: XorAndGraph, roots: Sequence[int]) -> list[list[Trigger]]:
-    """For each literal, irredundant blocks whose union is where it is true."""
-    from exactcert.impl.circuits.covers import cubes_of
-
-    return [
-        [tuple(None if mark == "-" else int(mark) for mark in cube) for cube in cubes]
-        for cubes in cubes_of(graph, roots)
-    ]
