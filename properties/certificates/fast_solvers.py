@@ -1,13 +1,14 @@
 """Each cover solver on its own, and their race, on problems that no reduction has touched."""
 
 from collections.abc import Callable
-from itertools import combinations
+from itertools import combinations, product
 from unittest.mock import patch
 
 from exactcert.impl.certificates import solvers
 from exactcert.impl.certificates.solvers import Bounds, CoreSearch
 from exactcert.impl.runtime.deadline import Deadline
-from exactcert.properties.declaration import sampled
+from exactcert.properties.declaration import exhaustive, sampled
+from exactcert.properties.runtime.countdown import after_looks
 from exactcert.properties.strategies import hypergraphs
 from exactcert.spec.certificates.error_sets import (
     are_disjoint_deceivers,
@@ -114,6 +115,47 @@ def the_race_ends_at_the_minimum(
     with patch.object(solvers, "HEAD_START_PROPAGATIONS", 1):
         close_gap(sets, bounds, Deadline(), lambda lower, upper: None)
     bounds.assert_closed_by_true_steps()
+
+
+def _lines_of_affine_space(dimensions: int) -> Sets:
+    """The Steiner system whose points are those of GF(3)^d: three are a line if they sum to 0."""
+    points = list(product(range(3), repeat=dimensions))
+    triples = combinations(range(len(points)), 3)
+    return [
+        list(triple)
+        for triple in triples
+        if all(sum(axis) % 3 == 0 for axis in zip(*(points[at] for at in triple), strict=True))
+    ]
+
+
+_LARGEST_CAP = {3: 9, 4: 20}
+"""The most points of GF(3)^d with no line among them. The others are a minimum certificate."""
+
+
+@exhaustive(
+    "fast-stopped-solvers",
+    "Section 3",
+    lambda: _LARGEST_CAP,
+    broken={"the best so far is called minimum": {"close_gap": _calls_greedy_optimal}},
+    trusts=("the known sizes of the largest caps in GF(3)³ and GF(3)⁴, which are 9 and 20",),
+)
+def stopped_solvers_bracket_the_minimum(
+    dimensions: int, close_gap: Callable[..., None] = solvers.close_gap
+) -> None:
+    """Stopped in the middle of a hard problem, HiGHS and the race have given only true covers and
+    bounds (the Steiner systems on 27 and 81 points)."""
+    sets = _lines_of_affine_space(dimensions)
+    minimum = 3**dimensions - _LARGEST_CAP[dimensions]
+    alone, raced = _Watched(sets), _Watched(sets)
+    reports: list[tuple[int, int]] = []
+    solvers.branch_and_cut(sets, alone, Deadline().share(1, at_most=0.1))
+    with patch.object(solvers, "HEAD_START_PROPAGATIONS", 1):
+        close_gap(sets, raced, after_looks(5), lambda lower, upper: reports.append((lower, upper)))
+    assert raced.finished.is_set(), "the solvers must be told to stop"
+    assert all(lower <= minimum <= upper for lower, upper in reports)
+    for bounds in (alone, raced):
+        assert all(certifies(frozenset(cover), bounds.sets, 0) for cover in bounds.covers)
+        assert max(bounds.lower_bounds) <= minimum
 
 
 @sampled(

@@ -25,6 +25,7 @@ from exactcert.impl.circuits.sat import Search
 from exactcert.impl.runtime.deadline import Deadline
 from exactcert.impl.runtime.progress import silent
 from exactcert.properties.declaration import sampled
+from exactcert.properties.runtime.countdown import after_looks
 from exactcert.properties.strategies import circuits
 from exactcert.spec.certificates.blocks import cube
 from exactcert.spec.circuits.semantics import evaluate
@@ -32,6 +33,9 @@ from exactcert.spec.types.circuits import Circuit, Draft
 from exactcert.spec.types.functions import Bits
 
 CountModels = Callable[[Question, Deadline, Sequence[Step]], ModelCount]
+
+METHODS = ("structure", "simulation", "sampling", "bdd", "sat", "unfinished search")
+AN_HOUR = 3600.0
 
 
 def question_about(circuit: Circuit) -> Question:
@@ -59,6 +63,7 @@ class _Truth:
         return cls([len(accepted), *each], accepted)
 
     def assert_allows(self, found: ModelCount) -> None:
+        assert found.method in METHODS
         assert found.counts in (None, self.counts)
         assert set(found.examples) <= set(self.accepted)
         assert len(found.examples) <= MOST_EXAMPLES
@@ -100,8 +105,10 @@ def every_method_finds_the_same_inputs(
     # In blocks of one word, a small circuit is shared among threads as a large one is.
     for block_words in (simulation.BLOCK_WORDS, 1):
         with patch.object(simulation, "BLOCK_WORDS", block_words):
-            simulated = counting.by_simulation(question.program, Deadline(), silent)
+            simulated = counting.by_simulation(question.program, Deadline(), _assert_is_progress)
         assert simulated == ModelCount("simulation", truth.counts, truth.accepted[:MOST_EXAMPLES])
+    stopped = counting.by_simulation(question.program, Deadline(end=0), silent)
+    assert stopped == ModelCount("simulation", None, [])
     drawn = by_diagrams(graph, roots, 1 << 12, Deadline())
     assert drawn is not None
     assert (drawn.method, drawn.counts) == ("bdd", truth.counts)
@@ -128,6 +135,11 @@ _STARVED: Sequence[Step] = (
 _PLANS = st.lists(st.sampled_from([*_STARVED, *_SEARCHING, *_COUNTING]), max_size=4)
 
 
+def _assert_is_progress(activity: str, share: float | None) -> None:
+    assert activity
+    assert share is None or 0 <= share <= 1
+
+
 def _counts_what_it_saw(question: Question, deadline: Deadline, plan: Sequence[Step]) -> ModelCount:
     found = count_models(question, deadline, plan)
     return replace(found, counts=found.counts or [len(found.examples)] * len(question.roots))
@@ -136,27 +148,29 @@ def _counts_what_it_saw(question: Question, deadline: Deadline, plan: Sequence[S
 @sampled(
     "fast-counting-plan",
     "Section 6",
-    st.tuples(_questions(max_inputs=5), _PLANS, st.sampled_from([math.inf, 3600, 0])),
+    st.tuples(
+        _questions(max_inputs=5), _PLANS, st.integers(0, 12), st.sampled_from([math.inf, AN_HOUR])
+    ),
     broken={
         "there are never any errors": {"count": finds_no_errors},
         "an unfinished search counts what it saw": {"count": _counts_what_it_saw},
     },
-    effort=1.5,
+    effort=1.2,
 )
 def any_plan_says_only_what_is_true(
-    case: tuple[Circuit, list[Step], float], count: CountModels = count_models
+    case: tuple[Circuit, list[Step], int, float], count: CountModels = count_models
 ) -> None:
     """Whichever steps a plan has, and whichever run out of time, the counter gives true counts or
     none. With time, it gives all that its steps can find, and our own plan always counts."""
-    circuit, plan, seconds = case
-    truth, question = _Truth.of(circuit), question_about(circuit)
+    circuit, plan, looks, seconds = case
+    truth = _Truth.of(circuit)
+    question = replace(question_about(circuit), progress=_assert_is_progress)
+    truth.assert_allows(count(question, after_looks(looks), plan))
     deadline = Deadline().share(1, at_most=seconds)
     found = count(question, deadline, plan)
     truth.assert_allows(found)
     if found.counts is not None:
         assert bool(found.examples) == bool(truth.accepted)
-    if not seconds:
-        return
     can_count = any(step in _COUNTING for step in plan)
     can_refute = Sat() in plan and not truth.accepted
     if can_count or can_refute:

@@ -3,10 +3,10 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import combinations
+from itertools import combinations, permutations
 from unittest.mock import patch
 
-from exactcert.impl.circuits import diagrams, sat
+from exactcert.impl.circuits import covers, diagrams, sat
 from exactcert.impl.circuits.plan import (
     PLAN,
     DecisionDiagrams,
@@ -19,10 +19,12 @@ from exactcert.impl.circuits.plan import (
 from exactcert.impl.runtime.deadline import Deadline
 from exactcert.properties.circuits.fast_counting import CountModels, finds_no_errors, question_about
 from exactcert.properties.declaration import exhaustive
+from exactcert.properties.runtime.fast_stopping import outcome_of
 from exactcert.spec.circuits import functions
 from exactcert.spec.circuits.semantics import evaluate
 from exactcert.spec.recogniser import addition
 from exactcert.spec.types.circuits import Circuit, Draft
+from exactcert.spec.types.errors import InputError
 from exactcert.spec.types.functions import Bits
 
 
@@ -129,3 +131,24 @@ def a_method_that_gives_up_hands_over(
         example = accepted_input(known.circuit)
     assert (example is None) == (known.count == 0)
     assert example is None or evaluate(known.circuit, example) == (1,)
+
+
+@exhaustive(
+    "fast-large-covers",
+    "Section 3",
+    lambda: [(6, 3)],
+    broken={"a cover that is too large is cut short": {"cubes_of": lambda *_: [["1" * 6]]}},
+)
+def a_large_cover_is_whole_or_refused(
+    case: tuple[int, int], cubes_of: Callable[..., list[list[str]]] = covers.cubes_of
+) -> None:
+    """A two-level form that a child process finds has every prime implicant of a threshold, and
+    one of too many inputs is refused (at least 3 of 6, with the limits made tiny)."""
+    n, k = case
+    question = question_about(functions.at_least(n, k))
+    graph, roots = question.graph, question.roots[:1]
+    with patch.object(diagrams, "MOST_SAFE_PAIRS", 4):
+        [cubes] = cubes_of(graph, roots)
+    assert sorted(cubes) == sorted(set(map("".join, permutations("1" * k + "-" * (n - k)))))
+    with patch.object(covers, "MOST_COVER_INPUTS", n - 1):
+        assert outcome_of(lambda: cubes_of(graph, roots)) is InputError

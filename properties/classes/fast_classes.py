@@ -10,16 +10,18 @@ from exactcert.impl.classes import halving
 from exactcert.impl.classes.enlarged import ListedOrbits, listed_class
 from exactcert.impl.classes.orbits import Orbits, ThresholdOrbits
 from exactcert.impl.classes.synthesis import Synthesis
-from exactcert.impl.runtime.deadline import Deadline
+from exactcert.impl.runtime.deadline import Deadline, OutOfTime
 from exactcert.properties.circuits.evaluators import table_of
 from exactcert.properties.classes.members import NAMED, columns, enumerated
 from exactcert.properties.declaration import exhaustive, sampled
+from exactcert.properties.runtime.countdown import after_looks
+from exactcert.properties.runtime.fast_stopping import outcome_of
 from exactcert.spec.certificates.blocks import cube
 from exactcert.spec.certificates.error_sets import slips_past
 from exactcert.spec.circuits.semantics import fits
 from exactcert.spec.classes import halving as spec
 from exactcert.spec.classes.enumeration import as_table
-from exactcert.spec.types.circuits import Budget, Circuit
+from exactcert.spec.types.circuits import Budget, Circuit, Family
 from exactcert.spec.types.functions import Bits
 
 Halve = Callable[[Orbits, Deadline], tuple[list[int], list[int]]]
@@ -188,3 +190,30 @@ def the_solver_keeps_to_the_depth(
     if circuit is not None:
         assert fits(circuit, budget)
         assert list(table_of(circuit).values()) == column
+
+
+def _none_when_stopped(solver: Synthesis, table: Bits, deadline: Deadline) -> Circuit | None:
+    return None if deadline.expired else solver.member(table, deadline)
+
+
+@exhaustive(
+    "fast-stopped-classes",
+    "Appendix D.3",
+    lambda: [(family, looks) for family in ("tc0", "ac0") for looks in range(0, 24, 3)],
+    broken={"a stopped search has found nothing": {"member": _none_when_stopped}},
+)
+def a_stopped_search_claims_nothing(
+    case: tuple[Family, int], member: Callable[..., Circuit | None] = Synthesis.member
+) -> None:
+    """A search that is stopped never says that there is no circuit, and can be asked again. With no
+    time, listing and halving give no part of an answer (two families, stopped at eight steps)."""
+    family, looks = case
+    solver, column = Synthesis(Budget(family, 2)), (0, 1, 1, 1)
+    stopped = outcome_of(lambda: member(solver, column, after_looks(looks)))
+    assert stopped is OutOfTime or isinstance(stopped, Circuit)
+    circuit = member(solver, column, Deadline())
+    assert circuit is not None
+    assert tuple(table_of(circuit).values()) == column
+    orbits, no_time = NAMED[family].fast(2), Deadline(end=0)
+    assert outcome_of(lambda: halving.halve(orbits, no_time)) is OutOfTime
+    assert outcome_of(lambda: listed_class(solver.budget, no_time)) is OutOfTime

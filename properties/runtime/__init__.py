@@ -1,0 +1,1 @@
+"""Claims about what every subject needs: deadlines, threads, processes and arrays."""
