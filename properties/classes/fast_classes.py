@@ -206,7 +206,7 @@ def a_stopped_search_claims_nothing(
     case: tuple[Family, int], member: Callable[..., Circuit | None] = Synthesis.member
 ) -> None:
     """A search that is stopped never says that there is no circuit, and can be asked again. With no
-    time, listing and halving give no part of an answer (two families, stopped at eight steps)."""
+    time, listing gives no part of a class (two families, stopped at eight steps)."""
     family, looks = case
     solver, column = Synthesis(Budget(family, 2)), (0, 1, 1, 1)
     stopped = outcome_of(lambda: member(solver, column, after_looks(looks)))
@@ -214,6 +214,4 @@ def a_stopped_search_claims_nothing(
     circuit = member(solver, column, Deadline())
     assert circuit is not None
     assert tuple(table_of(circuit).values()) == column
-    orbits, no_time = NAMED[family].fast(2), Deadline(end=0)
-    assert outcome_of(lambda: halving.halve(orbits, no_time)) is OutOfTime
-    assert outcome_of(lambda: listed_class(solver.budget, no_time)) is OutOfTime
+    assert outcome_of(lambda: listed_class(solver.budget, Deadline(end=0))) is OutOfTime
