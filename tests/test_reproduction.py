@@ -1,4 +1,5 @@
 import base64
+import os
 import re
 from pathlib import Path
 
@@ -7,8 +8,9 @@ import pytest
 
 import exactcert as ec
 from exactcert.experiments import laboratory, population
-from exactcert.experiments.training import TrainedModel
+from exactcert.experiments.checkpoints import TrainedModel
 from exactcert.impl.ceiling.composition import TASKS
+from exactcert.reports.pages import Section, Table, as_csv, write_page
 
 
 def test_the_circuit_results_agree_with_the_paper(run):
@@ -46,9 +48,9 @@ def test_the_laboratory_runs_from_end_to_end(run, monkeypatch):
         monkeypatch.setitem(laboratory.PROTOCOLS, task, brief)
     monkeypatch.setattr(laboratory, "ONE_STEP_EPOCHS", 1)
     monkeypatch.setattr(laboratory, "ENCODER_STEPS", 51)
-    monkeypatch.setattr("exactcert.experiments.depth_ceiling.SERIAL_LENGTH", 101)
     found = run("reproduce depth-ceiling -o out --json")["results"]["depth-ceiling"]
     assert found["agrees"] is False
+    assert sorted(found["files"]) == sorted(map(str, Path("out").glob("depth-*")))
     assert "12,2049,2,exact" in Path("out/depth-ceiling-wide.csv").read_text()
 
 
@@ -97,3 +99,38 @@ def test_a_class_that_is_not_listed_gets_no_curve(run):
     run("certify tc0:3 --target or:3 --gates 3 --report r.html")
     page = Path("r.html").read_text()
     assert "The minimum is" in page and "<img" not in page
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("index.html", "<h1>My site</h1>"),
+        ("figure3.csv", "my,own\n1,2\n"),
+        ("figure3-published.csv", "my,own\n"),
+        ("figure3.png", "a photograph"),
+        ("figure3.svg", "<svg>Matplotlib drew this for somebody else</svg>"),
+    ],
+)
+def test_a_users_file_in_the_folder_is_not_replaced(refusal, write, name, content):
+    path = write(name, content)
+    assert "would be lost" in refusal("reproduce figure3 -o .")
+    assert (path.read_text(), list(path.parent.iterdir())) == (content, [path])
+
+
+def test_our_own_files_are_replaced(tmp_path):
+    first = ec.reproduce("figure3", output=tmp_path, progress=True)
+    assert ec.reproduce("figure3", output=tmp_path) == first
+    assert str(first) == f"figure3 agrees with the source.\nWrote {tmp_path / 'index.html'}."
+
+
+def test_a_report_shows_a_name_that_is_not_utf8(tmp_path):
+    name = os.fsdecode(b"caf\xe9.csv")
+    table = Table("t", name, ["file"], [[name]])
+    write_page(tmp_path / "r.html", name, [Section("Files", tables=[table])])
+    assert (tmp_path / "r.html").read_text().count("caf\\udce9.csv") == 4
+    assert b"caf\\udce9.csv" in as_csv(table)
+
+
+def test_a_cliff_needs_a_length():
+    with pytest.raises(ec.InputError, match="`lengths`"):
+        ec.cliff(lambda rows: rows[:, 0], "parity", lengths=[])

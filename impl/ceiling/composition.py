@@ -11,6 +11,8 @@ from exactcert.impl.runtime.arrays import Indices
 
 @dataclass(frozen=True)
 class Task:
+    """Multiply a row of permutations of this many letters."""
+
     letters: int
     scattered: bool = False
     """The factors stand anywhere among the slots, as the ones of a weight slice do."""
@@ -19,11 +21,14 @@ class Task:
     def table(self) -> Indices:
         """table[a, b] is a ∘ b, with elements numbered in dictionary order."""
         elements = np.array(list(permutations(range(self.letters))))
-        places = self.letters ** np.arange(self.letters)[::-1]
-        return np.asarray(np.searchsorted(elements @ places, elements[:, elements] @ places))
+        products = elements[:, elements]
+        # Read as numbers in base `letters`, the elements rise.
+        place_values = self.letters ** np.arange(self.letters)[::-1]
+        return np.asarray(np.searchsorted(elements @ place_values, products @ place_values))
 
     @property
     def classes(self) -> int:
+        """The order of the group."""
         return len(self.table)
 
     def products(self, rows: Indices) -> Indices:
@@ -37,9 +42,8 @@ class Task:
         self, length: int, count: int, slots: int, generator: np.random.Generator
     ) -> Indices:
         """Rows of `length` uniform elements other than the identity, which fills the other slots."""
-        rows = np.pad(
-            generator.integers(1, self.classes, size=(count, length)), ((0, 0), (0, slots - length))
-        )
+        factors = generator.integers(1, self.classes, size=(count, length))
+        rows = np.pad(factors, ((0, 0), (0, slots - length)))
         return generator.permuted(rows, axis=1) if self.scattered else rows
 
 

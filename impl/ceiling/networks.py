@@ -1,5 +1,6 @@
 """Tanh networks, with backpropagation derived by hand and momentum SGD."""
 
+import math
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
@@ -37,7 +38,8 @@ def gradients(layers: Layers, inputs: Values, labels: Indices) -> list[Values]:
         np.matmul(earlier[depth].T, delta, out=found[depth][:-1])
         delta.sum(axis=0, out=found[depth][-1])
         if depth:
-            delta = delta @ layers[depth][:-1].T * (1 - earlier[depth] ** 2)
+            weights = layers[depth][:-1]
+            delta = (delta @ weights.T) * (1 - earlier[depth] ** 2)
     return found
 
 
@@ -56,13 +58,14 @@ def trained(
     generator: np.random.Generator,
 ) -> list[Values]:
     """`sizes` are the widths of the hidden layers, and then the number of classes."""
-    layers: list[Values] = [
-        np.pad(generator.normal(size=(a, b)) / np.sqrt(a), ((0, 1), (0, 0))).astype(inputs.dtype)
-        for a, b in pairwise([inputs.shape[1], *sizes])
-    ]
+    layers: list[Values] = []
+    for fan_in, fan_out in pairwise([inputs.shape[1], *sizes]):
+        weights = generator.normal(size=(fan_in, fan_out)) / np.sqrt(fan_in)
+        layers.append(np.vstack([weights, np.zeros(fan_out)]).astype(inputs.dtype))
+    batches = math.ceil(len(inputs) / BATCH)
     velocities = list(map(np.zeros_like, layers))
     for _ in range(epochs):
-        for batch in np.array_split(generator.permutation(len(inputs)), -(-len(inputs) // BATCH)):
+        for batch in np.array_split(generator.permutation(len(inputs)), batches):
             slopes = gradients(layers, inputs[batch], labels[batch])
             for layer, velocity, slope in zip(layers, velocities, slopes, strict=True):
                 velocity *= MOMENTUM
@@ -72,4 +75,6 @@ def trained(
 
 
 def predictions(layers: Layers, inputs: Values) -> Indices:
-    return np.asarray(activations(layers, inputs)[-1].argmax(axis=1))
+    """The class of highest score for each input."""
+    *_, scores = activations(layers, inputs)
+    return np.asarray(scores.argmax(axis=1))

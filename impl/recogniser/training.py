@@ -1,6 +1,7 @@
-"""Train recognisers with JAX, several at once (appendices D.2.3 and D.2.4)."""
+"""Train recognisers with JAX, several at once, and accept them (appendices D.2.3 and D.2.4)."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from operator import itemgetter
@@ -12,19 +13,34 @@ import numpy as np
 import optax
 from numpy.typing import NDArray
 
-from exactcert.impl.recogniser.adder import Adder, bits_of, encode, split_pairs, sums_of, true_sums
-from exactcert.impl.recogniser.encoder import Weights, encoded, projected
+from exactcert.impl.recogniser import recipe
+from exactcert.impl.recogniser.adder import (
+    Adder,
+    bits_of,
+    encode,
+    operands_of,
+    split_pairs,
+    sums_of,
+    true_sums,
+)
+from exactcert.impl.recogniser.encoder import Weights
 from exactcert.impl.runtime.arrays import Indices
 from exactcert.impl.runtime.backends import Array, backend_named
+from exactcert.impl.runtime.deadline import Deadline
 from exactcert.spec.types import recogniser as types
 from exactcert.spec.types.recogniser import Recogniser
 
-BATCH, PEAK_RATE, WARM_UP_STEPS = 32, 2e-3, 50
+BATCH = 32
+DECAY_STEPS_A_BIT = 200
 STEPS_BETWEEN_CHECKS = 500
 CHECKED_PAIRS = 20_000
 ONE_ERROR_IN = 1000
 
-Arrays = dict[str, NDArray[Any]]
+BATCHES_BETWEEN_VERDICTS = 16
+"""A check goes in parts, since a run that is far from ready fails on the first."""
+
+MODELS_AT_ONCE_ON_A_GPU = 150
+"""The paper's whole population."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,147 +49,129 @@ class Run:
 
     index: int
     steps: int
-    weights: Arrays
+    weights: recipe.Arrays
     optimiser: list[NDArray[Any]]
 
 
 def loss(weights: Weights, pairs: Array, n: int) -> Array:
-    """Cross-entropy of the verdicts on each pair's 12 examples, and of the column states."""
-    predicted = encode(weights, bits_of(pairs, 2 * n))
-    a, b, z = (
-        bits_of(x, n + 1).astype(int) for x in (pairs >> n, pairs & (2**n - 1), true_sums(pairs, n))
-    )
-    column_sums = a + b + (a ^ b ^ z)
+    """Cross-entropy of the column states, and of the verdicts on each true sum and its one-bit flips."""
     binary = optax.sigmoid_binary_cross_entropy
     classes = optax.softmax_cross_entropy_with_integer_labels
+    predicted = encode(weights, bits_of(pairs, 2 * n))
+    numbers = (*operands_of(pairs, n), true_sums(pairs, n))
+    a, b, z = (bits_of(number, n + 1).astype(int) for number in numbers)
+    carries_in = a ^ b ^ z
+    column_sums = a + b + carries_in
     states = (
         binary(predicted[..., types.SUM_BIT], z)
         + binary(predicted[..., types.CARRY], column_sums // 2)
         + classes(predicted[..., types.OPERAND_SUM], a + b)
         + classes(predicted[..., types.COLUMN_SUM], column_sums)
     )
+    # The verifier's logit is that of the bit which agrees least with the proposed sum.
     agreement = (2 * z - 1) * predicted[..., types.SUM_BIT]
     flipped = agreement[:, None, :] * (1 - 2 * jnp.eye(n + 1))
-    verdicts = binary(agreement.min(axis=-1), 1).mean() + binary(flipped.min(axis=-1), 0).mean()
-    return states.mean() + verdicts / 2
+    positives = binary(agreement.min(axis=-1), 1).mean()
+    negatives = binary(flipped.min(axis=-1), 0).mean()
+    return states.mean() + (positives + negatives) / 2
 
 
-def optimiser(decay_steps: int) -> Any:
-    rate = optax.warmup_cosine_decay_schedule(
-        0, PEAK_RATE, WARM_UP_STEPS, decay_steps, PEAK_RATE / 20
-    )
-    return optax.chain(
-        optax.clip_by_global_norm(1.0), optax.adamw(rate, b2=0.98, weight_decay=0.01)
-    )
+def next_check(steps: int) -> int:
+    """The first step after this one at which a run is checked."""
+    return (steps // STEPS_BETWEEN_CHECKS + 1) * STEPS_BETWEEN_CHECKS
 
 
-def initial_weights(shapes: dict[str, tuple[int, ...]], generator: np.random.Generator) -> Arrays:
-    """Gains are 1, biases 0, matrices scaled to their inputs, and embeddings of spread ½."""
-    weights = {}
-    for name, shape in shapes.items():
-        if len(shape) == 1:
-            values = np.full(shape, name.endswith("weight"))
-        else:
-            values = generator.normal(size=shape) * (shape[0] ** -0.5 / 2 if "." in name else 0.5)
-        weights[name] = values.astype(np.float32)
-    return weights
-
-
-def _one_step(rule: Any, objective: Callable[..., Array], state: Any, *batch: Array) -> Any:
-    weights, moments = state
-    updates, moments = rule.update(jax.grad(objective)(weights, *batch), moments, weights)
-    return optax.apply_updates(weights, updates), moments
-
-
-def trained_classifier(
-    tokens: Indices, labels: Indices, classes: int, steps: int, seed: int
-) -> Callable[[Indices], Indices]:
-    """The same encoder and recipe on any rows of tokens, read at one more token after them."""
-    generator = np.random.default_rng(seed)
-    rule = optimiser(steps)
-    length = tokens.shape[1] + 1
-    shapes = types.weight_shapes(1)
-    width = shapes["norm.bias"][0]
-    shapes |= {"tokens": (classes + 1, width), "positions": (length, width)}
-    shapes |= {"columns.weight": (width, classes), "columns.bias": (classes,)}
-
-    def scores(weights: Weights, rows: Array) -> Array:
-        state = (
-            weights["tokens"][jnp.pad(rows, ((0, 0), (0, 1)), constant_values=classes)]
-            + weights["positions"]
-        )
-        return encoded(weights, state, projected(weights, 0, state), outputs=1)[:, 0]
-
-    def objective(weights: Weights, rows: Array, wanted: Array) -> Array:
-        return optax.softmax_cross_entropy_with_integer_labels(scores(weights, rows), wanted).mean()
-
-    weights = initial_weights(shapes, generator)
-    state = (weights, rule.init(weights))
-    step = jax.jit(partial(_one_step, rule, objective))
-    predict = jax.jit(scores)
-    with backend_named("jax").full_precision():
-        for batch in generator.integers(len(tokens), size=(steps, 2 * BATCH)):
-            state = step(state, tokens[batch], labels[batch])
-    return lambda rows: np.asarray(predict(state[0], rows).argmax(axis=1), dtype=np.int64)
+def models_at_once(models: int) -> int:
+    """How many of them should train as one batched model."""
+    return 1 if backend_named("jax").is_cpu else min(models, MODELS_AT_ONCE_ON_A_GPU)
 
 
 class Trainer:
-    def __init__(self, n: int, seed: int) -> None:
-        self.n, self.seed, self.backend = n, seed, backend_named("jax")
-        training, validation, _ = split_pairs(n)
-        self._training = training.astype(np.int32)
-        self._checked = training[:CHECKED_PAIRS], validation[:CHECKED_PAIRS]
-        self._optimiser = optimiser(max(200 * n, 2 * STEPS_BETWEEN_CHECKS))
-        self._step = jax.jit(jax.vmap(partial(_one_step, self._optimiser, partial(loss, n=n))))
+    """Trains up to `at_once` runs as one batched model. Making one takes seconds, to compile it."""
+
+    def __init__(self, n: int, seed: int, at_once: int = 1) -> None:
+        self.n = n
+        self.seed = seed
+        self.at_once = at_once
+        self.backend = backend_named("jax")
+        split = split_pairs(n)
+        self._training = split.training.astype(np.int32)
+        self._checked = split.training[:CHECKED_PAIRS], split.validation[:CHECKED_PAIRS]
+        rule = recipe.optimiser(max(DECAY_STEPS_A_BIT * n, 2 * STEPS_BETWEEN_CHECKS))
+        step = jax.jit(jax.vmap(partial(recipe.one_step, rule, partial(loss, n=n))))
+        with self.backend.full_precision():
+            moments = jax.device_get(rule.init(self._initial_weights(0)))
+            self._first_moments, self._layout = jax.tree.flatten(moments)
+            # Compiled for one shape, so it cannot be compiled again as runs finish.
+            state = self._stacked([self.start(0)] * at_once)
+            pairs = np.zeros((at_once, BATCH), dtype=np.int32)
+            self._step = step.lower(state, pairs).compile(recipe.DETERMINISTIC)
 
     def start(self, index: int) -> Run:
-        weights = initial_weights(
-            types.weight_shapes(self.n), np.random.default_rng([self.seed, index])
-        )
-        return Run(
-            index, 0, weights, list(map(np.asarray, jax.tree.leaves(self._optimiser.init(weights))))
-        )
+        """The run of this index before its first step."""
+        return Run(index, 0, self._initial_weights(index), self._first_moments)
 
-    def advance(self, runs: Sequence[Run], steps: int) -> list[Run]:
-        """The runs after some more steps. They advance together, as one batched model."""
-        layout = jax.tree.structure(self._optimiser.init(runs[0].weights))
-        states = [(run.weights, jax.tree.unflatten(layout, run.optimiser)) for run in runs]
-        generators = [np.random.default_rng([self.seed, run.index, run.steps, 1]) for run in runs]
-        batches = np.stack([g.choice(self._training, (steps, BATCH)) for g in generators], axis=1)
-        state = jax.tree.map(lambda *leaves: np.stack(leaves), *states)
+    def advance(self, runs: Sequence[Run], until: int, deadline: Deadline) -> list[Run]:
+        """Runs that stand at one step, moved on to the step `until` or as far as the deadline allows."""
+        filled = [*runs, *[runs[0]] * (self.at_once - len(runs))]
+        batches = np.stack([self._batches(run, until) for run in filled], axis=1)
+        state, steps = self._stacked(filled), runs[0].steps
         with self.backend.full_precision():
             for pairs in batches:
-                state = self._step(state, pairs)
+                if deadline.expired:
+                    break
+                earlier, state = state, self._step(state, pairs)
+                steps += 1
+                # JAX would queue steps ahead, all of which a stop would have to wait for.
+                jax.tree.leaves(earlier)[0].block_until_ready()
         on_host = jax.device_get(state)
-        states = [jax.tree.map(itemgetter(at), on_host) for at in range(len(runs))]
-        return [
-            Run(run.index, run.steps + steps, weights, jax.tree.leaves(moments))
-            for run, (weights, moments) in zip(runs, states, strict=True)
-        ]
+        advanced = []
+        for place, run in enumerate(runs):
+            weights, moments = jax.tree.map(itemgetter(place), on_host)
+            advanced.append(Run(run.index, steps, weights, jax.tree.leaves(moments)))
+        return advanced
 
-    def check(self, run: Run) -> int | None:
+    def check(self, run: Run, deadline: Deadline) -> int | None:
         """The validation errors, if positives and negatives of both fixed subsets reach 99.9%."""
         adder = Adder(Recogniser(self.n, run.weights), self.backend)
-        errors = 0
-        for pairs in self._checked:
-            rejected = accepted = 0
-            # In parts, since a run that is far from ready fails on the first.
-            for part in np.array_split(pairs, -(-len(pairs) // (16 * adder.batch))):
-                more = mistakes_on_hard_examples(
-                    sums_of(adder.logits(part)), true_sums(part, self.n)
-                )
-                rejected, accepted = rejected + more[0], accepted + more[1]
-                if not is_accurate(rejected, accepted, len(pairs), self.n):
-                    return None
-            errors = rejected + accepted
-        return errors
+        training, validation = self._checked
+        if self._errors_if_accurate(adder, training, deadline) is None:
+            return None
+        return self._errors_if_accurate(adder, validation, deadline)
 
+    def _errors_if_accurate(self, adder: Adder, pairs: Indices, deadline: Deadline) -> int | None:
+        rejected = accepted = 0
+        parts = math.ceil(len(pairs) / (BATCHES_BETWEEN_VERDICTS * adder.batch))
+        for part in np.array_split(pairs, parts):
+            deadline.check()
+            wrong_bits = np.bitwise_count(sums_of(adder.logits(part)) ^ true_sums(part, self.n))
+            # Any wrong bit rejects the true sum, and a single one accepts a hard negative.
+            rejected += int((wrong_bits > 0).sum())
+            accepted += int((wrong_bits == 1).sum())
+            if not is_accurate(rejected, accepted, len(pairs), self.n):
+                return None
+        return rejected + accepted
 
-def mistakes_on_hard_examples(predicted: Indices, true: Indices) -> tuple[int, int]:
-    """True sums rejected, and one-bit flips accepted."""
-    flips = np.bitwise_count(predicted ^ true)
-    return int((flips > 0).sum()), int((flips == 1).sum())
+    def _initial_weights(self, index: int) -> recipe.Arrays:
+        generator = np.random.default_rng([self.seed, index])
+        return recipe.initial_weights(types.weight_shapes(self.n), generator)
+
+    def _stacked(self, runs: Sequence[Run]) -> Any:
+        states = [(run.weights, jax.tree.unflatten(self._layout, run.optimiser)) for run in runs]
+        return jax.tree.map(lambda *leaves: np.stack(leaves), *states)
+
+    def _batches(self, run: Run, until: int) -> NDArray[np.int32]:
+        """They are drawn from one check to the next, so that stopping in between changes none."""
+        first = run.steps - run.steps % STEPS_BETWEEN_CHECKS
+        rounds = [np.empty((0, BATCH), dtype=np.int32)]
+        for start in range(first, until, STEPS_BETWEEN_CHECKS):
+            # The last 1 keeps this stream apart from that of the first weights.
+            generator = np.random.default_rng([self.seed, run.index, start, 1])
+            rounds.append(generator.choice(self._training, (STEPS_BETWEEN_CHECKS, BATCH)))
+        return np.concatenate(rounds)[run.steps - first : until - first]
 
 
 def is_accurate(rejected: int, accepted: int, pairs: int, n: int) -> bool:
-    return rejected * ONE_ERROR_IN <= pairs and accepted * ONE_ERROR_IN <= pairs * (n + 1)
+    """Whether the true sums, and the n + 1 one-bit flips of each, both reach 99.9%."""
+    positives, negatives = pairs, pairs * (n + 1)
+    return rejected * ONE_ERROR_IN <= positives and accepted * ONE_ERROR_IN <= negatives

@@ -21,11 +21,11 @@ from exactcert.properties.transformers.precision import (
 from exactcert.spec.transformers import precision as spec
 from exactcert.spec.types.precision import FloatFormat
 
-Kernel = Callable[[Any, FloatFormat], Any]
+Truncation = Callable[[Any, FloatFormat], Any]
 
 
 def assert_rounds(
-    xs: list[float], fmt: FloatFormat, kernel: Kernel, backend: Backend, dtype: Any = float
+    xs: list[float], fmt: FloatFormat, kernel: Truncation, backend: Backend, dtype: Any = float
 ) -> None:
     """The kernel gives what the spec does, on an array of this dtype."""
     with backend.full_precision(float64=dtype is float):
@@ -67,7 +67,7 @@ _WRONG_KERNELS = {
 
 @exhaustive("fast-truncate", "Appendix C.2", small_formats, _WRONG_KERNELS)
 def small_formats_round_as_the_spec_does(
-    fmt: FloatFormat, fast_truncate: Kernel = impl.truncate, backend: Backend = NUMPY
+    fmt: FloatFormat, fast_truncate: Truncation = impl.truncate, backend: Backend = NUMPY
 ) -> None:
     """Arrays round as the spec does at every value, midpoint and neighbour (ten formats of up to 8
     bits, in both modes)."""
@@ -85,7 +85,7 @@ def small_formats_round_as_the_spec_does(
 )
 def any_format_rounds_as_the_spec_does(
     case: tuple[FloatFormat, list[float]],
-    fast_truncate: Kernel = impl.truncate,
+    fast_truncate: Truncation = impl.truncate,
     backend: Backend = NUMPY,
 ) -> None:
     """Arrays round as the spec does in any format up to float32."""
@@ -100,7 +100,7 @@ def any_format_rounds_as_the_spec_does(
     {"ties go away": {"kernel": _ties_away}},
 )
 def unusual_formats_and_float32_inputs(
-    fmt: FloatFormat, kernel: Kernel = impl.truncate, backend: Backend = NUMPY
+    fmt: FloatFormat, kernel: Truncation = impl.truncate, backend: Backend = NUMPY
 ) -> None:
     """The same holds with no mantissa, with one exponent bit and in e4m3fn, and from float32 with
     its subnormals (seven formats, in both modes)."""
@@ -115,7 +115,7 @@ def unusual_formats_and_float32_inputs(
     {"ties go away": {"kernel": _ties_away}, "it takes D_p for symmetric": {"kernel": _symmetric}},
 )
 def every_layout_rounds_as_the_spec_does(
-    fmt: FloatFormat, kernel: Kernel = impl.truncate, backend: Backend = NUMPY
+    fmt: FloatFormat, kernel: Truncation = impl.truncate, backend: Backend = NUMPY
 ) -> None:
     """Arrays of float64 and float32 round as the spec does in fnuz, P3109, unsigned and fixed-point
     formats, and with other biases (twelve small formats, in both modes)."""

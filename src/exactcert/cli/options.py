@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import reduce
 from typing import Any, TypeVar
 
 import click
@@ -35,7 +34,14 @@ CLASSES = "A CLASS is tc0:N ac0:N ltf:N monomials:N monotone-monomials:N or sing
 
 
 def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
-    return lambda command: reduce(lambda inner, option: option(inner), reversed(options), command)
+    """Several options as one decorator. The help lists them in this order."""
+
+    def decorated(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorated
 
 
 built_in_options = together(
@@ -44,10 +50,13 @@ built_in_options = together(
         "fmt",
         metavar="FORMAT",
         default="e4m3",
-        help="Of a built-in Transformer (e4m3).",
+        help="Of a built-in Transformer, as e4m3 (the default), float8_e4m3fn or fixed8f4.",
     ),
     click.option(
-        "--rounding", type=click.Choice(["nearest-even", "toward-zero"]), default="nearest-even"
+        "--rounding",
+        type=click.Choice(["nearest-even", "toward-zero"]),
+        default="nearest-even",
+        help="How that format rounds.",
     ),
     seed,
 )
@@ -63,5 +72,6 @@ budget_options = together(
 
 
 def with_format(flags: dict[str, Any]) -> dict[str, Any]:
+    """The flags, with --format and --rounding as the one argument `fmt`."""
     rounding = flags.pop("rounding")
     return flags | {"fmt": ec.parse_format(flags["fmt"], rounding)}

@@ -6,15 +6,7 @@ import click
 
 import exactcert as ec
 from exactcert.cli import options
-from exactcert.cli.output import finish
-from exactcert.progress import progress_display
-from exactcert.results import RESUMABLE, Status
-
-_VERDICTS = {
-    True: "agrees with the source",
-    False: "differs from the source",
-    None: "is of other trained models",
-}
+from exactcert.cli.output import conclude
 
 
 @click.command()
@@ -30,9 +22,4 @@ def reproduce(names: tuple[str, ...], as_json: bool, **flags: Any) -> None:
 
     A NAME is table1, figure2, figure3, figure4, figure5 or depth-ceiling.
     """
-    with progress_display() as progress:
-        result = ec.reproduce(*names, **flags, progress=progress)
-    lines = [f"{name} {_VERDICTS[found.agrees]}." for name, found in result.results.items()]
-    if result.complete:
-        finish(result, [*lines, f"Wrote {result.page}."], as_json, Status.DONE)
-    finish(result, [*lines, RESUMABLE], as_json, Status.UNDECIDED)
+    conclude(ec.reproduce(*names, **flags, progress=True), as_json)

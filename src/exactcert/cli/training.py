@@ -6,9 +6,7 @@ import click
 
 import exactcert as ec
 from exactcert.cli import options
-from exactcert.cli.output import finish
-from exactcert.progress import progress_display
-from exactcert.results import RESUMABLE, Status
+from exactcert.cli.output import conclude
 
 
 @click.command()
@@ -21,12 +19,4 @@ from exactcert.results import RESUMABLE, Status
 @options.as_json
 def train(task: str, as_json: bool, **flags: Any) -> None:
     """Train the paper's addition recognisers. The same command resumes."""
-    with progress_display() as progress:
-        result = ec.train(task, **flags, progress=progress)
-    lines = [
-        f"{model.path}: {'accepted' if model.accepted else 'not accepted'} at {model.steps:,} steps"
-        for model in result.models
-    ]
-    if result.complete:
-        finish(result, lines, as_json, Status.DONE)
-    finish(result, [*lines, RESUMABLE], as_json, Status.UNDECIDED)
+    conclude(ec.train(task, **flags, progress=True), as_json)

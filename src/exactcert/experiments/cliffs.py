@@ -16,10 +16,15 @@ from exactcert.spec.ceiling import cliffs as spec
 from exactcert.spec.types.errors import InputError
 
 TRAINING, TESTING = 0, 1
+"""Two streams of random numbers, so that one seed gives independent rows for each use."""
+
+TESTS_A_LENGTH = 400
 
 
 @dataclass(frozen=True)
 class Cliff:
+    """A model's accuracy at each length, and where it gives way."""
+
     position: int
     """The last length up to which accuracy stays at least halfway from chance to perfect."""
     tail_mean: float | None
@@ -39,12 +44,13 @@ def instances(
 ) -> tuple[Indices, Indices]:
     """`count` rows of each length for `parity`, `s3` or `s5`, and their labels. 0 is the padding."""
     rules, lengths = _task(task), list(lengths)
-    if count < 1 or not lengths or not all(1 <= length <= slots for length in lengths):
-        raise InputError(f"expected a count of at least 1, and lengths from 1 to the {slots} slots")
-    parts = [
-        rules.instances(n, count, slots, np.random.default_rng([seed, stream, n])) for n in lengths
-    ]
-    return (rows := np.concatenate(parts)), rules.products(rows)
+    _require_sizes(lengths, count, slots)
+    parts = []
+    for length in lengths:
+        generator = np.random.default_rng([seed, stream, length])
+        parts.append(rules.instances(length, count, slots, generator))
+    rows = np.concatenate(parts)
+    return rows, rules.products(rows)
 
 
 def cliff(
@@ -52,7 +58,7 @@ def cliff(
     task: str,
     *,
     lengths: Iterable[int] = spec.TESTED_LENGTHS,
-    count: int = 400,
+    count: int = TESTS_A_LENGTH,
     slots: int = spec.SLOTS,
     horizon: int = spec.TRAINED_LENGTHS[-1],
     threshold: float | None = None,
@@ -61,23 +67,32 @@ def cliff(
 ) -> Cliff:
     """Accuracy on fresh instances of each length. `predict` is a callable, as for `audit`."""
     model = batched(predict, "the model", NUMPY, Decision(threshold, argmax))
+    classes, lengths = _task(task).classes, list(lengths)
+    _require_sizes(lengths, count, slots)
     accuracy = {}
     for length in lengths:
         rows, labels = instances(task, [length], count, slots=slots, seed=seed, stream=TESTING)
-        if (given := model(rows).labels).shape[1] != 1:
+        given = model(rows).labels
+        if given.shape[1] != 1:
             raise InputError(f"the model gave {given.shape[1]} labels for each row, not one")
         accuracy[length] = Fraction(int((given[:, 0] == labels).sum()), count)
-    classes = _task(task).classes
     tail = float(spec.tail_mean(accuracy, horizon)) if max(accuracy) > horizon else None
     return Cliff(
-        spec.cliff_position(accuracy, classes),
-        tail,
-        {n: float(a) for n, a in accuracy.items()},
-        1 / classes,
+        position=spec.cliff_position(accuracy, classes),
+        tail_mean=tail,
+        accuracy={length: float(share) for length, share in accuracy.items()},
+        chance=1 / classes,
     )
+
+
+def _require_sizes(lengths: list[int], count: int, slots: int) -> None:
+    if count < 1:
+        raise InputError(f"`count` is at least 1, not {count}")
+    if not lengths or not all(1 <= length <= slots for length in lengths):
+        raise InputError(f"give `lengths` from 1 to {slots}, the number of `slots`")
 
 
 def _task(name: str) -> Task:
     if name.lower() not in TASKS:
-        raise InputError(f"the task is one of {', '.join(TASKS)}, not {name!r}")
+        raise InputError(f"`task` is one of {', '.join(TASKS)}, not {name!r}")
     return TASKS[name.lower()]

@@ -20,6 +20,8 @@ from exactcert.spec.ceiling.cliffs import TRAINED_LENGTHS
 
 @dataclass(frozen=True)
 class Protocol:
+    """How a task's networks are trained: their width, rows of each length, and passes over them."""
+
     title: str
     width: int
     per_length: int
@@ -35,35 +37,35 @@ ENCODER_STEPS, ONE_STEP_EPOCHS = 1500, 3000
 
 
 def training_set(task: str, seed: int) -> tuple[Indices, Indices]:
+    """The rows and labels on which every model of this task and seed is trained."""
     return instances(task, TRAINED_LENGTHS, PROTOCOLS[task].per_length, seed=seed)
 
 
 def network_cliff(task: str, depth: int, width: int, seed: int) -> Cliff:
+    """The cliff of a tanh network with this many hidden layers."""
     rows, labels = training_set(task, seed)
     classes = TASKS[task].classes
     encode = partial(networks.features, alphabet=classes)
     generator = np.random.default_rng([seed, depth])
-    layers = networks.trained(
-        encode(rows), labels, [width] * depth + [classes], PROTOCOLS[task].epochs, generator
-    )
+    sizes = [width] * depth + [classes]
+    layers = networks.trained(encode(rows), labels, sizes, PROTOCOLS[task].epochs, generator)
     return cliff(lambda x: networks.predictions(layers, encode(x)), task, seed=seed)
 
 
 def encoder_cliff(task: str, seed: int) -> Cliff:
+    """The cliff of the recogniser's Transformer encoder, trained on the task."""
     optional("optax", "train")
-    from exactcert.impl.recogniser.training import trained_classifier
+    from exactcert.impl.recogniser.recipe import trained_classifier
 
-    return cliff(
-        trained_classifier(*training_set(task, seed), TASKS[task].classes, ENCODER_STEPS, seed),
-        task,
-        seed=seed,
-    )
+    rows, labels = training_set(task, seed)
+    predict = trained_classifier(rows, labels, TASKS[task].classes, ENCODER_STEPS, seed)
+    return cliff(predict, task, seed=seed)
 
 
 def serial_model(task: str, seed: int) -> Callable[[Indices], Indices]:
     """A network of depth 1 that learns one multiplication, applied once for each factor."""
     rules = TASKS[task]
-    pairs = np.argwhere(rules.table >= 0)
+    pairs = np.array(list(np.ndindex(rules.table.shape)))
     encode = partial(networks.features, alphabet=rules.classes)
     sizes = [PROTOCOLS[task].width, rules.classes]
     layers = networks.trained(

@@ -1,28 +1,47 @@
 """Run the experiments, and write their figures, their numbers and one page."""
 
-from collections.abc import Callable
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 
-from exactcert.claims.checking import check, list_claims
-from exactcert.experiments import circuits, depth_ceiling, population
-from exactcert.experiments.results import Comparison, Outcome
-from exactcert.formats.files import PathLike, blaming, write_atomically
+from exactcert.claims.checking import Ledger, check, list_claims
+from exactcert.experiments.circuits import FIGURE3, FIGURE5, TABLE1
+from exactcert.experiments.depth_ceiling import DEPTH_CEILING
+from exactcert.experiments.population import PAPERS_BITS, PAPERS_MODELS, Population
+from exactcert.experiments.recognisers import FIGURE2, FIGURE4
+from exactcert.experiments.results import Comparison, Experiment, Outcome, Setting
+from exactcert.experiments.training import FOLDER
+from exactcert.formats.destinations import Destination, FileKind, check_destinations
+from exactcert.formats.files import PathLike, blaming, keeping, write_atomically
 from exactcert.impl.runtime.backends import optional
 from exactcert.impl.runtime.deadline import OutOfTime
-from exactcert.impl.runtime.progress import Progress, silent
+from exactcert.progress import ProgressLike, progress_display
+from exactcert.reports import FIGURE, REPORT
 from exactcert.reports.figures import save_figure
 from exactcert.reports.pages import Section, Table, as_csv, write_page
-from exactcert.spec import published
+from exactcert.results import RESUMABLE, Result, Status
 from exactcert.spec.types.errors import InputError
 
-NAMES = ("table1", "figure2", "figure3", "figure4", "figure5", "depth-ceiling")
-QUICK_BITS, QUICK_MODELS, PAPERS_BITS = 8, 8, 10
+EXPERIMENTS = {
+    experiment.name: experiment
+    for experiment in (TABLE1, FIGURE2, FIGURE3, FIGURE4, FIGURE5, DEPTH_CEILING)
+}
+QUICK_BITS, QUICK_MODELS = 8, 8
+PAGE = "index.html"
+FIGURE_SUFFIXES = (".svg", ".png")
+
+_VERDICTS = {
+    True: "agrees with the source",
+    False: "differs from the source",
+    None: "is of other trained models",
+}
 
 
 @dataclass(frozen=True)
 class Reproduced:
+    """One experiment's figures beside the source's, and the files that hold them."""
+
     agrees: bool | None
     """Whether all that can be compared is equal. None if nothing can."""
     comparisons: list[Comparison]
@@ -31,10 +50,23 @@ class Reproduced:
 
 
 @dataclass(frozen=True)
-class Reproduction:
+class Reproduction(Result):
+    """The experiments that finished, by name, and the page that shows them."""
+
     results: dict[str, Reproduced]
     page: str
     complete: bool
+
+    def lines(self) -> Iterator[str]:
+        """A verdict for each experiment."""
+        for name, found in self.results.items():
+            yield f"{name} {_VERDICTS[found.agrees]}."
+        yield f"Wrote {self.page}." if self.complete else RESUMABLE
+
+    @property
+    def exit_status(self) -> Status:
+        """Undecided if it stopped early. A difference from the source is a finding, not a failure."""
+        return Status.DONE if self.complete else Status.UNDECIDED
 
 
 def reproduce(
@@ -44,70 +76,108 @@ def reproduce(
     bits: int | None = None,
     models: int | None = None,
     seed: int = 0,
-    progress: Progress = silent,
+    progress: ProgressLike = False,
 ) -> Reproduction:
     """The named results, or all of them. `full` uses the paper's sizes; a stopped run carries on."""
-    chosen = list(dict.fromkeys(name.lower() for name in names)) or list(NAMES)
-    if strangers := [name for name in chosen if name not in NAMES]:
-        raise InputError(f"there is no result {strangers[0]!r}; the names are {', '.join(NAMES)}")
-    if {"figure2", "figure4", "depth-ceiling"}.intersection(chosen):
+    chosen, folder = _experiments_named(names), Path(output)
+    if any(experiment.trains for experiment in chosen):
         optional("optax", "train")
-    folder = Path(output)
-    with blaming(output):
-        folder.mkdir(parents=True, exist_ok=True)
-    bits = bits or (PAPERS_BITS if full else QUICK_BITS)
-    models = models or (published.POPULATION["accepted models"] if full else QUICK_MODELS)
-    trained = population.Population(
-        folder / f"population-{bits}-bits-seed-{seed}", bits, models, seed, progress
-    )
-    experiments: dict[str, Callable[[], Outcome]] = {
-        "table1": circuits.table1,
-        "figure2": lambda: population.figure2(trained),
-        "figure3": circuits.figure3,
-        "figure4": lambda: population.figure4(trained),
-        "figure5": circuits.figure5,
-        "depth-ceiling": lambda: depth_ceiling.depth_ceiling(seed, full, progress),
-    }
-    results, sections = {}, []
-    with suppress(OutOfTime, KeyboardInterrupt):
-        for done, name in enumerate(chosen):
-            progress(f"Computing {name}", done / len(chosen))
-            section, results[name] = _saved(name, *experiments[name](), folder)
+    _prepare(folder, chosen)
+    if bits is None:
+        bits = PAPERS_BITS if full else QUICK_BITS
+    if models is None:
+        models = PAPERS_MODELS if full else QUICK_MODELS
+    results: dict[str, Reproduced] = {}
+    sections, ledger, complete = [], list_claims(), False
+    with suppress(OutOfTime, KeyboardInterrupt), progress_display(progress) as tell:
+        home = folder / f"population-{bits}-bits-seed-{seed}"
+        setting = Setting(seed, full, Population(home, bits, models, seed, tell), tell)
+        for experiment in chosen:
+            tell(f"Computing {experiment.name}", len(results) / len(chosen))
+            outcome = experiment.run(setting)
+            section = _with_comparisons(experiment, outcome)
+            results[experiment.name] = _reproduced(outcome, _files(folder, experiment))
+            with keeping(Reproduction(results, str(folder / PAGE), complete=False)):
+                _save(section, folder)
             sections.append(section)
-    complete = len(results) == len(chosen)
-    ledger = check(seed=seed, progress=progress) if complete and not names else list_claims()
-    rows = [(c.id, c.source, ", ".join(c.evidence), c.status, c.statement) for c in ledger.claims]
-    claims = Table(
-        "claims",
-        "Every claim, and its evidence",
-        ("claim", "source", "evidence", "status", "statement"),
-        rows,
-    )
-    write_page(
-        folder / "index.html",
-        "exactcert: both sources, reproduced",
-        [*sections, Section("Claims", tables=[claims])],
-    )
-    return Reproduction(results, str(folder / "index.html"), complete)
+        if not names:
+            ledger = check(seed=seed, progress=tell)
+        complete = True
+    result = Reproduction(results, str(folder / PAGE), complete)
+    with keeping(result):
+        write_page(result.page, "exactcert: both sources, reproduced", [*sections, _claims(ledger)])
+    return result
 
 
-def _saved(
-    name: str, section: Section, comparisons: list[Comparison], folder: Path
-) -> tuple[Section, Reproduced]:
+def _experiments_named(names: Sequence[str]) -> list[Experiment]:
+    wanted = list(dict.fromkeys(name.lower() for name in names or EXPERIMENTS))
+    for name in wanted:
+        if name not in EXPERIMENTS:
+            raise InputError(f"there is no result {name!r}; the names are {', '.join(EXPERIMENTS)}")
+    return [EXPERIMENTS[name] for name in wanted]
+
+
+def _comparison_table(experiment: Experiment) -> Table:
     header = ("quantity", "published", "ours", "agrees")
-    beside = Table(
-        f"{name}-published", "Ours beside the published", header, list(map(astuple, comparisons))
+    return Table(f"{experiment.name}-published", "Ours beside the published", header)
+
+
+def _files(folder: Path, experiment: Experiment) -> dict[Path, FileKind]:
+    """What the experiment writes, in order. A table is known by its header."""
+    files = {
+        folder / f"{table.name}.csv": FileKind("a table of ours", mark=as_csv(table))
+        for table in (_comparison_table(experiment), *experiment.tables)
+    }
+    if experiment.has_figure:
+        files |= {folder / f"{experiment.name}{suffix}": FIGURE for suffix in FIGURE_SUFFIXES}
+    return files
+
+
+def _prepare(folder: Path, chosen: Sequence[Experiment]) -> None:
+    """Make the folder, and refuse it if a file of the user's stands where one of ours would."""
+    check_destinations(Destination("output", folder, FOLDER))
+    with blaming(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+    check_destinations(Destination("output", folder / PAGE, REPORT))
+    for experiment in chosen:
+        files = _files(folder, experiment)
+        check_destinations(*(Destination("output", path, kind) for path, kind in files.items()))
+        # Anyone's figure2.png may be Matplotlib's, but ours is written after its tables.
+        first_table = next(iter(files))
+        for path, kind in files.items():
+            if kind is FIGURE and path.exists() and not first_table.exists():
+                raise InputError(f"{path}: it is not ours, and would be lost; use another folder")
+
+
+def _with_comparisons(experiment: Experiment, outcome: Outcome) -> Section:
+    beside = _comparison_table(experiment).with_rows(map(astuple, outcome.comparisons))
+    return replace(outcome.section, tables=[beside, *outcome.section.tables])
+
+
+def _reproduced(outcome: Outcome, files: dict[Path, FileKind]) -> Reproduced:
+    verdicts = [each.agrees for each in outcome.comparisons if each.agrees is not None]
+    return Reproduced(
+        agrees=all(verdicts) if verdicts else None,
+        comparisons=outcome.comparisons,
+        notes=list(outcome.section.notes),
+        files=list(map(str, files)),
     )
-    section = replace(section, tables=[beside, *section.tables])
-    files = []
+
+
+def _save(section: Section, folder: Path) -> None:
     for table in section.tables:
-        files.append(folder / f"{table.name}.csv")
-        write_atomically(files[-1], as_csv(table))
+        write_atomically(folder / f"{table.name}.csv", as_csv(table))
     for picture in section.pictures:
-        for kind in ("svg", "png"):
-            files.append(folder / f"{picture.name}.{kind}")
-            save_figure(picture.figure, files[-1])
-    verdicts = [comparison.agrees for comparison in comparisons if comparison.agrees is not None]
-    return section, Reproduced(
-        all(verdicts) if verdicts else None, comparisons, list(section.notes), list(map(str, files))
+        for suffix in FIGURE_SUFFIXES:
+            save_figure(picture.figure, folder / f"{picture.name}{suffix}")
+
+
+def _claims(ledger: Ledger) -> Section:
+    header = ("claim", "source", "evidence", "status", "statement")
+    rows = [
+        (claim.id, claim.source, ", ".join(claim.evidence), claim.status, claim.statement)
+        for claim in ledger.claims
+    ]
+    return Section(
+        "Claims", tables=[Table("claims", "Every claim, and its evidence", header, rows)]
     )

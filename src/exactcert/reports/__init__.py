@@ -3,4 +3,4 @@
 from exactcert.formats.destinations import FileKind
 
 REPORT = FileKind("a report of ours", mark=b'<nav><a href="#part-1">')
-FIGURE = FileKind("a figure", suffixes=(".png", ".svg", ".pdf"))
+FIGURE = FileKind("a figure of ours", mark=b"Matplotlib", suffixes=(".png", ".svg", ".pdf"))

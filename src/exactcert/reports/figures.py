@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Mapping, Sequence
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +30,7 @@ Curves = Mapping[str, tuple[Sequence[float], Sequence[float]]]
 
 
 def rendered(figure: Figure, kind: str) -> bytes:
+    """The file, with no date or random name in it, so that one figure gives the same bytes."""
     content = io.BytesIO()
     with matplotlib.rc_context({"svg.hashsalt": "exactcert"}):
         figure.savefig(content, format=kind, dpi=150, metadata=_UNDATED[kind])
@@ -36,13 +38,17 @@ def rendered(figure: Figure, kind: str) -> bytes:
 
 
 def save_figure(figure: Figure, path: Path) -> None:
-    if (kind := path.suffix.lower().removeprefix(".")) not in _UNDATED:
+    """Write it atomically, as the kind of file that its name says."""
+    kind = path.suffix.lower().removeprefix(".")
+    if kind not in _UNDATED:
         raise InputError(f"{path}: a figure's name must end in .png, .svg or .pdf")
     write_atomically(path, rendered(figure, kind))
 
 
 def panels(count: int = 1) -> tuple[Figure, list[Axes]]:
-    figure = Figure(figsize=(7 if count == 1 else 10.5, 4), layout="constrained")
+    """A figure of this many panels, side by side."""
+    inches = (7, 4) if count == 1 else (10.5, 4)
+    figure = Figure(figsize=inches, layout="constrained")
     axes = [figure.add_subplot(1, count, place + 1) for place in range(count)]
     for panel in axes:
         panel.spines[["top", "right"]].set_visible(False)
@@ -50,18 +56,16 @@ def panels(count: int = 1) -> tuple[Figure, list[Axes]]:
 
 
 def draw_curves(axes: Axes, curves: Curves, marker: str = "", **labels: Any) -> None:
-    for at, (name, (x, y)) in enumerate(curves.items()):
-        style: dict[str, Any] = {
-            "color": COLOURS[at % len(COLOURS)],
-            "linestyle": DASHES[at % len(DASHES)],
-        }
+    """A line for each name, with a legend. The labels are those of `Axes.set`."""
+    for (name, (x, y)), colour, dashes in zip(curves.items(), cycle(COLOURS), cycle(DASHES)):
         axes.plot(
             np.array(x, dtype=float),
             np.array(y, dtype=float),
             marker=marker,
             markersize=4,
             label=name,
-            **style,
+            color=colour,
+            linestyle=dashes,
         )
     axes.set(**labels)
     if curves:
@@ -72,7 +76,8 @@ def survivor_points(population: int, tally: Tally) -> tuple[list[int], list[floa
     """Sample sizes spread over every scale, and the expected survivors at each."""
     spread = np.geomspace(1.0, float(population), CURVE_POINTS)
     sizes = sorted({population, *(min(round(size), population) for size in spread)})
-    return sizes, survivors(population, tally, sizes)[0].tolist()
+    expected, _ = survivors(population, tally, sizes)
+    return sizes, expected.tolist()
 
 
 def survivor_curve(population: int, tally: Tally, marked: int = 0) -> Figure:
@@ -82,14 +87,8 @@ def survivor_curve(population: int, tally: Tally, marked: int = 0) -> Figure:
         axes.axhline(float(never_caught), color="grey", linestyle="--", label="never caught")
     if marked:
         label = f"{marked:,} samples" if marked < 10**12 else f"{marked:.3g} samples"
-        axes.plot(
-            float(marked),
-            survivors(population, tally, [marked])[0],
-            "o",
-            color=COLOURS[1],
-            label=label,
-            zorder=3,
-        )
+        expected, _ = survivors(population, tally, [marked])
+        axes.plot(float(marked), expected, "o", color=COLOURS[1], label=label, zorder=3)
     draw_curves(
         axes,
         {"expected survivors": survivor_points(population, tally)},

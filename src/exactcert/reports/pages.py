@@ -3,8 +3,8 @@
 import base64
 import csv
 import io
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from importlib.resources import files
 
 import jinja2
@@ -20,15 +20,24 @@ MOST_ROWS_SHOWN = 200
 
 @dataclass(frozen=True)
 class Table:
+    """Rows under a header. Its name is that of its CSV file."""
+
     name: str
     caption: str
     header: Sequence[str]
-    rows: Sequence[Sequence[Cell]]
+    rows: Sequence[Sequence[Cell]] = ()
     is_open: bool = True
+    """Whether the page shows it at once, or folded."""
+
+    def with_rows(self, rows: Iterable[Sequence[Cell]]) -> "Table":
+        """The same table, filled."""
+        return replace(self, rows=list(rows))
 
 
 @dataclass(frozen=True)
 class Picture:
+    """A figure with its caption. Its name is that of its files."""
+
     name: str
     caption: str
     figure: Figure
@@ -36,24 +45,23 @@ class Picture:
 
 @dataclass(frozen=True)
 class Section:
+    """One part of a page: its notes, then its pictures, then its tables."""
+
     title: str
     notes: Sequence[str] = ()
     pictures: Sequence[Picture] = ()
-    tables: Sequence[Table] = field(default_factory=list)
+    tables: Sequence[Table] = ()
 
 
 def as_csv(table: Table) -> bytes:
-    def as_text(cell: Cell) -> Cell:
-        # A spreadsheet would run a cell that starts like a formula.
-        is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
-        return f"'{cell}" if is_formula else cell
-
+    """The table as a file in which a spreadsheet finds no formula."""
     content = io.StringIO()
-    csv.writer(content).writerows(map(as_text, row) for row in (table.header, *table.rows))
-    return content.getvalue().encode()
+    csv.writer(content).writerows(map(_as_text, row) for row in (table.header, *table.rows))
+    return _encoded(content.getvalue())
 
 
 def write_page(path: PathLike, title: str, sections: Sequence[Section]) -> None:
+    """One file that holds its own figures and tables, and fetches nothing."""
     environment = jinja2.Environment(
         autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined
     )
@@ -62,15 +70,32 @@ def write_page(path: PathLike, title: str, sections: Sequence[Section]) -> None:
         "csv": lambda table: base64.b64encode(as_csv(table)).decode(),
         "svg": lambda figure: base64.b64encode(rendered(figure, "svg")).decode(),
     }
-    template = environment.from_string(
-        (files(__package__) / "page.html").read_text(encoding="utf-8")
+    template = (files(__package__) / "page.html").read_text(encoding="utf-8")
+    page = environment.from_string(template).render(
+        title=title, sections=sections, most=MOST_ROWS_SHOWN
     )
-    write_atomically(
-        path, template.render(title=title, sections=sections, most=MOST_ROWS_SHOWN).encode()
-    )
+    write_atomically(path, _encoded(page))
+
+
+def _encoded(text: str) -> bytes:
+    # Python holds the stray bytes of a file's name as surrogates, which UTF-8 lacks.
+    return text.encode(errors="backslashreplace")
+
+
+def _as_text(cell: Cell) -> Cell:
+    # A spreadsheet would run a cell that starts like a formula.
+    is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{cell}" if is_formula else cell
 
 
 def _shown(cell: Cell) -> str:
-    if cell is None or isinstance(cell, bool):
-        return {None: "–", True: "yes", False: "no"}[cell]
-    return cell if isinstance(cell, str) else format(cell, "," if isinstance(cell, int) else ".4g")
+    match cell:
+        case None:
+            return "–"
+        case bool():
+            return "yes" if cell else "no"
+        case int():
+            return f"{cell:,}"
+        case str():
+            return cell
+    return f"{cell:.4g}"

@@ -20,22 +20,15 @@ def write_report(path: PathLike, title: str, result: Any, sections: Sequence[Sec
         for name, value in fields
         if isinstance(value, str | int | float)
     ]
-    write_page(
-        path,
-        title,
-        [Section("Result", tables=[Table("result", "Summary", ("", "value"), rows)]), *sections],
-    )
+    summary = Table("result", "Summary", ("", "value"), rows)
+    write_page(path, title, [Section("Result", tables=[summary]), *sections])
 
 
 def survival_of(population: int | None, tally: Tally, marked: int = 0) -> Section:
     """The survivor curve, with one sample size marked."""
     if not population or population > LARGEST_POPULATION or not tally:
-        return Section(
-            "Survivors",
-            ["There is no curve without error counts and a population of up to 2^1000."],
-        )
+        note = "There is no curve without error counts and a population of up to 2^1000."
+        return Section("Survivors", [note])
     caption = "How many hypotheses are expected to pass a random test set of each size."
-    return Section(
-        "Survivors",
-        pictures=[Picture("survivors", caption, survivor_curve(population, tally, marked))],
-    )
+    picture = Picture("survivors", caption, survivor_curve(population, tally, marked))
+    return Section("Survivors", pictures=[picture])
