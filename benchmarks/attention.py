@@ -22,10 +22,8 @@ def rows():
     )
     assert np.array_equal(rounded["ours"], rounded["APyTypes"])
     ours = {"ours": times.pop("ours") / len(values)}
-    for job, (peer, time) in zip(
-        ("τ_p, a value, on 10⁷ values", "The same"), times.items(), strict=True
-    ):
-        yield against_the_best(job, ours | {peer: time / len(values)}, 8)
+    for peer, time in times.items():
+        yield against_the_best("τ_p, a value, on 10⁷ values", ours | {peer: time / len(values)}, 8)
 
     model = ec.random_transformer(TOKENS, fmt, layers=LAYERS, heads=HEADS, width=WIDTH)
     tokens = generator.integers(2, size=(BATCH, TOKENS))
@@ -46,5 +44,5 @@ def rows():
     each = {"ours": times["ours"] / multiply_adds, "APyTypes": times["APyTypes"] / 128**3}
     yield against_the_best("Hard-attention pass in e4m3, a multiply-add", each, 50)
     yield against_the_best(
-        "The same, an input", {"ours": times["ours"] / BATCH, **spec_times}, 1000
+        "Hard-attention pass in e4m3, an input", {"ours": times["ours"] / BATCH, **spec_times}, 1000
     )
