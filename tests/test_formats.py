@@ -157,3 +157,9 @@ def test_weights_that_are_not_finite_are_refused():
 def test_a_long_integer_does_not_pass_for_its_float():
     with pytest.raises(ec.InputError, match=f"holds {2**60 + 1}"):
         ec.build_transformer({"embedding": [[[2**60 + 1]]], "readout.weight": [[1]]}, "bfloat16")
+
+
+def test_the_constructions_refuse_a_format_with_no_sign(refusal):
+    assert "negative" in refusal("eval ahat-majority:3 111 --format binary8p4ue")
+    with pytest.raises(ec.InputError, match="negative"):
+        ec.deceive(model_in(ec.parse_format("ufixed6f2"), layers=1), trigger="1xx", label=0)

@@ -148,17 +148,12 @@ def test_long_arrays_are_rounded_a_chunk_at_a_time():
         ec.truncate(values, ec.FloatFormat(4, 3, rounding))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < values.nbytes + 5.5 * 8 * CHUNK
+    assert peak < values.nbytes + 2.5 * 8 * CHUNK
 
 
-def test_threads_round_as_one_does(monkeypatch):
-    values = np.random.default_rng(0).normal(size=(7, 1001))
-    expected = ec.truncate(values, E4M3)
-    monkeypatch.setattr("exactcert.impl.transformers.precision.VALUES_A_THREAD", 100)
-    assert np.array_equal(ec.truncate(values, E4M3), expected)
-    values[-1, -1] = np.nan
+def test_nan_is_found_in_any_chunk():
     with pytest.raises(ec.InputError, match="NaN"):
-        ec.truncate(values, E4M3)
+        ec.truncate(np.append(np.ones(CHUNK), np.nan), E4M3)
 
 
 def test_no_library_rounds_twice():

@@ -5,8 +5,6 @@ greater. Within a binade the format is evenly spaced, so rounding is rounding to
 """
 
 import math
-import os
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,9 +25,6 @@ from exactcert.spec.types.precision import FLOAT32_LEAST_NORMAL, FloatFormat
 
 CHUNK = 1 << 15
 """So few values that every pass but the first finds them in the cache."""
-
-VALUES_A_THREAD = 1 << 20
-"""Fewer would not repay the start of a thread."""
 
 _NAN_REFUSAL = "NaN has no place in a float format"
 
@@ -67,18 +62,9 @@ def truncate(values: Array, fmt: FloatFormat) -> Array:
 
 def rounded(floats: Array, fmt: FloatFormat) -> Array:
     """τ_p of float32 or float64 values that are not NaN. It never waits for a device."""
-    if not isinstance(floats, np.ndarray):
-        return _rounded(floats, clipped(floats, fmt.lowest, fmt.largest), fmt)
-    flat = floats.reshape(-1)
-    result = np.empty_like(flat)
-    if flat.size < 2 * VALUES_A_THREAD:
-        _round_in_chunks(flat, result, fmt)
-    else:
-        threads = min(flat.size // VALUES_A_THREAD, os.cpu_count() or 1)
-        sources, targets = np.array_split(flat, threads), np.array_split(result, threads)
-        with ThreadPoolExecutor(threads) as pool:
-            list(pool.map(_round_in_chunks, sources, targets, [fmt] * threads))
-    return result.reshape(floats.shape)
+    if isinstance(floats, np.ndarray):
+        return _rounded_in_chunks(floats.reshape(-1), fmt).reshape(floats.shape)
+    return _rounded(floats, clipped(floats, fmt.lowest, fmt.largest), fmt)
 
 
 def _as_floats(values: NDArray[Any]) -> NDArray[Any]:
@@ -101,7 +87,8 @@ def _integers_as_floats(integers: NDArray[Any]) -> NDArray[np.float64]:
     return floats
 
 
-def _round_in_chunks(flat: NDArray[Any], result: NDArray[Any], fmt: FloatFormat) -> None:
+def _rounded_in_chunks(flat: NDArray[Any], fmt: FloatFormat) -> NDArray[Any]:
+    result = np.empty_like(flat)
     lowest, largest = fmt.lowest, fmt.largest
     for start in range(0, flat.size, CHUNK):
         chunk = slice(start, start + CHUNK)
@@ -109,6 +96,7 @@ def _round_in_chunks(flat: NDArray[Any], result: NDArray[Any], fmt: FloatFormat)
         if np.isnan(saturated.max()):
             raise InputError(_NAN_REFUSAL)
         result[chunk] = _rounded(flat[chunk], saturated, fmt)
+    return result
 
 
 def _rounded(given: Array, saturated: Array, fmt: FloatFormat) -> Array:

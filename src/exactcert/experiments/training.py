@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import atexit
+import threading
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from exactcert.experiments.checkpoints import TrainedModel, TrainingFolder
 from exactcert.formats.destinations import Destination, FileKind, check_destinations
@@ -24,6 +26,8 @@ from exactcert.spec.types.recogniser import MOST_BITS
 
 if TYPE_CHECKING:
     from exactcert.impl.recogniser.training import Trainer
+
+Outcome = TypeVar("Outcome")
 
 MOST_MODELS = 10_000
 FOLDER = FileKind("a folder", is_folder=True)
@@ -106,7 +110,7 @@ class _Schedule:
         for index in self.waiting():
             self.folder.check_writable(index)
         self.deadline.check()
-        trainer = abandonable(self._trainer, self.deadline)
+        trainer = _abandonable_in_jax(self._trainer, self.deadline)
         with blaming(self.folder.path):
             self.folder.path.mkdir(parents=True, exist_ok=True)
         while (waiting := self.waiting()) and not self.deadline.expired:
@@ -133,7 +137,7 @@ class _Schedule:
             self.folder.save_checkpoint(run)
         for run in advanced:
             self.deadline.check()
-            errors = abandonable(partial(trainer.check, run, self.deadline), self.deadline)
+            errors = _abandonable_in_jax(partial(trainer.check, run, self.deadline), self.deadline)
             self.checked[run.index] = self.folder.save_model(run, errors)
 
     def _due(self, index: int) -> int:
@@ -142,3 +146,13 @@ class _Schedule:
 
         last_checked = self.checked[index].steps if index in self.checked else 0
         return min(next_check(last_checked), self.max_steps)
+
+
+def _abandonable_in_jax(work: Callable[[], Outcome], deadline: Deadline) -> Outcome:
+    """A Python that exits while a thread is inside XLA aborts, so its exit waits for this work."""
+
+    def awaited_at_exit() -> Outcome:
+        atexit.register(threading.current_thread().join)
+        return work()
+
+    return abandonable(awaited_at_exit, deadline)

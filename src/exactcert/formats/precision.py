@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, cast
 
 from exactcert.spec.types.errors import InputError
@@ -26,7 +27,12 @@ def parse_format(name: FormatLike, rounding: Rounding = "nearest-even") -> Float
     """The format with this name or dtype. A `FloatFormat` keeps its own rounding."""
     if isinstance(name, FloatFormat):
         return name
-    text = _LIBRARY.sub("", _name_of(name).strip().lower())
+    return _format_named(_name_of(name), rounding)
+
+
+@lru_cache
+def _format_named(name: str, rounding: Rounding) -> FloatFormat:
+    text = _LIBRARY.sub("", name.strip().lower())
     text = _ALIASES.get(text, text)
     for pattern, read in _SPELLINGS.items():
         if parts := re.fullmatch(pattern, text, re.ASCII):
