@@ -123,7 +123,7 @@ class Trainer:
                 earlier, state = state, self._step(state, pairs)
                 steps += 1
                 # JAX would queue steps ahead, all of which a stop would have to wait for.
-                jax.tree.leaves(earlier)[0].block_until_ready()
+                jax.block_until_ready(jax.tree.leaves(earlier)[0])  # type: ignore[no-untyped-call]
         on_host = jax.device_get(state)
         advanced = []
         for place, run in enumerate(runs):
