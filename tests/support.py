@@ -44,3 +44,12 @@ MODULAR = "--target m.py:target --domain 113x113 --json"
 
 def parity(x):
     return x.sum(axis=1) % 2
+
+
+def onnx_file(folder, graph):
+    """m.onnx, from a graph in ONNX's own text syntax."""
+    import onnx
+
+    header = '<ir_version: 9, opset_import: ["" : 18]> graph'
+    onnx.save(onnx.parser.parse_model(f"{header} {graph}"), folder / "m.onnx")
+    return folder / "m.onnx"

@@ -29,8 +29,14 @@ def test_classes_on_a_product_of_ranges(run, write):
 
 
 def test_an_error_that_does_not_repeat_is_set_apart():
-    result = ec.audit(lambda x: parity(x) ^ (len(x) == 8), "parity:3")
-    assert (result.errors, result.counterexamples, len(result.unrepeatable)) == (8, [], 8)
+    def wrong_only_at_first(x):
+        is_new = [tuple(row) not in seen for row in x.tolist()]
+        seen.update(map(tuple, x.tolist()))
+        return parity(x) ^ (np.array(is_new) & (x.sum(axis=1) == 1))
+
+    seen = set()
+    result = ec.audit(wrong_only_at_first, "parity:6", batch_size=1)
+    assert (result.errors, result.counterexamples, len(result.unrepeatable)) == (6, [], 6)
 
 
 def test_a_sample_is_never_exact(run, refusal, write):
@@ -80,3 +86,23 @@ def test_refusals(refusal, write, arguments, cause):
     write("m.py", MODELS)
     write("m.onnx", "text")
     assert cause in refusal(f"audit {arguments}")
+
+
+@pytest.mark.parametrize("is_named", [False, True])
+def test_a_call_that_does_not_return_is_left_behind(write, is_named):
+    source = "import time\ndef f(x):\n time.sleep(4 * (len(x) > 99 and x[0, 0]))\n return x[:, 0]"
+    exec(source, names := {})
+    model = f"{write('m.py', source)}:f" if is_named else names["f"]
+    result = ec.audit(model, "zero:13", time_limit=1.5)
+    assert (result.verdict, result.checked) == ("undecided", 4096)
+
+
+def test_no_count_stops_at_the_first_error():
+    result = ec.audit(parity, "zero:30", no_count=True)
+    assert (result.verdict, result.errors, result.checked) == ("inexact", None, 4096)
+
+
+def test_progress_may_be_true_or_false():
+    assert ec.audit(parity, "parity:3", progress=True)
+    with pytest.raises(ec.InputError, match="`progress` is True, False or a function"):
+        ec.audit(parity, "parity:3", progress="yes")

@@ -46,7 +46,7 @@ def test_a_model_may_work_in_place():
         (lambda x: [None] * len(x), "object"),
         (lambda x: x, "differ in shape"),
         (lambda x: parity(x).astype(str), "differ in shape or type"),
-        (lambda x: parity(x) * 0.9, "need --threshold or --argmax"),
+        (lambda x: parity(x) * 0.9, "need `threshold` or `argmax`"),
     ],
 )
 def test_a_fault_never_counts_as_correct(model, cause):

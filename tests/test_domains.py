@@ -17,7 +17,7 @@ def test_given_rows_and_several_outputs(run, write, tmp_path):
 
 def test_saved_errors_are_a_domain(run, refusal, write):
     write("m.py", MODELS)
-    for folder in ("", "-o kept", "-o kept"):
+    for folder in ("", "-o kept", "-o kept --resume"):
         assert (
             run(f"audit m.py:carry_bug {MODULAR} --save-errors e.npy {folder}")["errors_saved"] == 3
         )
@@ -31,7 +31,7 @@ def test_saved_errors_are_a_domain(run, refusal, write):
 
 
 def test_the_errors_of_a_sample_are_saved_as_far_as_they_fit(tmp_path, monkeypatch):
-    monkeypatch.setattr("exactcert.audits.plan.MOST_CELLS", 30 * 3000)
+    monkeypatch.setattr("exactcert.audits.shards.MOST_SAVED_VALUES", 30 * 3000)
     result = ec.audit("zero:30", "parity:30", samples=20_000, save_errors=tmp_path / "e.npy")
     rows = np.load(tmp_path / "e.npy")
     assert len(rows) == result.errors_saved == 3000 < result.errors_found

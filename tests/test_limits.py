@@ -12,6 +12,7 @@ from tests.support import ROOT
 
 CALLABLE = "m.py:f --target m.py:f"
 TABLE = "--model m --example e --correct ok"
+OLD = '{"format": "exactcert certificate"}'
 FILES = {
     "m.py": "def f(x): return x[:, 0]",
     "gates.aag": "aag 1000000002 2 0 1 1000000000\n",
@@ -67,17 +68,17 @@ def test_a_refusal_takes_little_time_and_memory(write, tmp_path, monkeypatch, li
 
 
 def test_a_full_disk_keeps_the_old_file_and_prints_the_result(write, tmp_path):
-    old = write("c.json", "old")
+    old = write("c.json", OLD)
     line = f"certify {ROOT}/examples/adders.csv --example sum --ones correct -o c.json"
     done = capped(line, tmp_path, FSIZE=100)
     assert (done.returncode, json.loads(done.stdout)["size"]) == (2, 3)
     assert "c.json: File too large; the result is on standard output" in done.stderr
-    assert (list(tmp_path.iterdir()), old.read_text()) == ([old], "old")
+    assert (list(tmp_path.iterdir()), old.read_text()) == ([old], OLD)
 
 
 def test_an_audit_resumes_after_a_full_disk(run, write, tmp_path):
     write("m.py", "def f(x): return x[:, 0] & x[:, 1]")
-    line = "audit m.py:f --target zero:16 --json -o kept"
+    line = "audit m.py:f --target zero:16 --json -o kept --resume"
     ec.audit(f"{tmp_path}/m.py:f", "zero:16", output=tmp_path / "kept", time_limit=0)
     assert capped(line, tmp_path, FSIZE=600).returncode == 2
     assert len(list((tmp_path / "kept").glob("shard-*"))) == 12

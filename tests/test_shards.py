@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import exactcert as ec
-from tests.support import MODELS, MODULAR, ROOT, parity
+from tests.support import MODELS, MODULAR, ROOT
 
 
 def test_audit_folders_are_sources(run, refusal, write):
@@ -41,15 +41,6 @@ def test_audit_folders_are_sources(run, refusal, write):
         assert cause in refusal(f"certify {source}")
 
 
-def test_models_that_differ_only_in_what_they_close_over(tmp_path):
-    def wrong_at(point):
-        return lambda x: parity(x) ^ (x @ (1 << np.arange(20)) == point)
-
-    ec.audit(wrong_at(5), "parity:20", output=tmp_path, time_limit=0)
-    with pytest.raises(ec.InputError, match="another model"):
-        ec.audit(wrong_at(6), "parity:20", output=tmp_path)
-
-
 def test_dense_errors_are_kept_too(tmp_path):
     ec.audit("zero:14", "parity:14", output=tmp_path)
     assert ec.read_source(tmp_path).errors.points[[0, -1]].tolist() == [1, 2**14 - 2]
@@ -64,7 +55,9 @@ def test_after_kill_9_the_same_command_resumes(write, tmp_path):
     write("fuse", "")
 
     def audit(folder):
-        words = f"-m exactcert audit m.py:dies --target parity:18 --json -o {folder}".split()
+        words = (
+            f"-m exactcert audit m.py:dies --target parity:18 --json --resume -o {folder}".split()
+        )
         return subprocess.run(
             [sys.executable, *words], cwd=tmp_path, capture_output=True, text=True
         )
@@ -72,7 +65,8 @@ def test_after_kill_9_the_same_command_resumes(write, tmp_path):
     assert audit("resumed").returncode == -signal.SIGKILL
     kept = {path: path.stat().st_mtime_ns for path in (tmp_path / "resumed").glob("shard-*")}
     resumed, whole = audit("resumed"), audit("whole")
-    assert (resumed.stdout, json.loads(resumed.stdout)["errors"]) == (whole.stdout, 8)
+    resumed, whole = json.loads(resumed.stdout), json.loads(whole.stdout)
+    assert (resumed, whole["errors"]) == (whole | {"reused": 48 * 4096}, 8)
     assert len(kept) == 48 and all(path.stat().st_mtime_ns == time for path, time in kept.items())
 
 

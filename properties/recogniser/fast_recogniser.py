@@ -1,14 +1,17 @@
 """The recogniser of appendix D.2 on arrays, its data and its audit, against the plain one."""
 
 from collections.abc import Callable
+from functools import cached_property
 from itertools import product
 from typing import Any
 
 import numpy as np
 
-from exactcert.impl.audit.domains import Grid, HeldOut
+from exactcert.impl.audit.digests import labels_digest
+from exactcert.impl.audit.grids import Grid
 from exactcert.impl.recogniser import adder as impl
-from exactcert.impl.recogniser import pairs as addition
+from exactcert.impl.recogniser import pairs
+from exactcert.impl.recogniser.held_out import HeldOut
 from exactcert.impl.runtime.backends import NUMPY, Backend, to_numpy
 from exactcert.properties.declaration import exhaustive, sampled
 from exactcert.properties.strategies import recognisers
@@ -44,7 +47,7 @@ def the_array_encoder_is_the_plain_one(
 
 
 def _true_sums_only(*given: Any) -> Any:
-    return ((findings, wrong[::2]) for findings, wrong in addition.batches(*given))
+    return ((findings, wrong[::2]) for findings, wrong in pairs.batches(*given))
 
 
 @sampled(
@@ -55,7 +58,7 @@ def _true_sums_only(*given: Any) -> Any:
     effort=0.2,
 )
 def one_pass_settles_every_proposed_sum(
-    model: Recogniser, by_pairs: Callable[..., Any] = addition.batches, backend: Backend = NUMPY
+    model: Recogniser, by_pairs: Callable[..., Any] = pairs.batches, backend: Backend = NUMPY
 ) -> None:
     """One encoder pass for each pair of operands finds the errors and the least margin that trying
     every (a, b, z) finds, on the whole domain, the held-out set and Q_tgt."""
@@ -65,7 +68,7 @@ def one_pass_settles_every_proposed_sum(
     domains: dict[str, Grid | HeldOut] = {"whole": Grid((2,) * (3 * n + 1)), **subsets}
     counts: dict[str, int] = {}
     for name, domain in domains.items():
-        rows = domain.rows(0, domain.size)
+        rows = domain.rows_at(np.arange(domain.size))
         inputs = list(map(tuple, rows.tolist()))
         verdicts = [spec.accepts(columns[x[: 2 * n]], x[2 * n :]) for x in inputs]
         expected = [at for at, x in enumerate(inputs) if verdicts[at] != is_sum(x)]
@@ -74,36 +77,44 @@ def one_pass_settles_every_proposed_sum(
         assert wrong.tolist() == expected
         assert findings.counts["false_accepts"] == sum(verdicts[at] for at in expected)
         assert counts.get(name, counts["errors"]) == len(expected)
-        answers = addition.verdicts(adder, rows)
-        assert answers.labels[:, 0].tolist() == verdicts
+        sums = np.array(list(map(is_sum, inputs)))
+        assert findings.counts["digest"] == labels_digest(np.arange(domain.size), sums)
+        answers = pairs.verdicts(adder, rows)
+        assert answers.values.tolist() == verdicts
         assert answers.margins is not None
         margin, where = findings.least_margin
         assert np.allclose(
-            [answers.margins.min(), answers.margins[inputs.index(tuple(where))]], margin, atol=1e-3
+            [answers.margins.min(), answers.margins[inputs.index(tuple(map(int, where)))]],
+            margin,
+            atol=1e-3,
         )
+
+
+class _TargetsTheLowest(HeldOut):
+    @cached_property
+    def flips(self) -> Any:
+        return HeldOut(self.bits).flips[: 4 if self.targeted else None]
 
 
 @exhaustive(
     "held-out-set",
     "Appendix D.2.1",
     lambda: range(2, 6),
-    broken={"the lowest bits are targeted": {"targeted": lambda n: [0, 1, 2, 4]}},
+    broken={"the lowest bits are targeted": {"test_set": _TargetsTheLowest}},
 )
-def the_split_and_its_hard_negatives(
-    n: int, targeted: Callable[[int], list[int]] = lambda n: [0, 2 ** (n - 2), 2 ** (n - 1), 2**n]
-) -> None:
+def the_split_and_its_hard_negatives(n: int, test_set: type[HeldOut] = HeldOut) -> None:
     """The pairs split three ways with a quarter held out. Each held-out pair gives its true sum and
     every one-bit flip, and Q_tgt keeps the three highest (n from 2 to 5)."""
     training, validation, held_out = impl.split_pairs(n)
     assert sorted([*training, *validation, *held_out]) == list(range(4**n))
     assert (4 * len(held_out), len(validation)) == (4**n, round(4**n / 20))
     for domain, flips in (
-        (HeldOut(n), [0, *(2**k for k in range(n + 1))]),
-        (HeldOut(n, True), targeted(n)),
+        (test_set(n), [0, *(2**k for k in range(n + 1))]),
+        (test_set(n, True), [0, 2 ** (n - 2), 2 ** (n - 1), 2**n]),
     ):
-        rows = map(tuple, domain.rows(0, domain.size).tolist())
+        rows = map(tuple, domain.rows_at(np.arange(domain.size)).tolist())
         found = [
-            (number(x[: 2 * n]), number(x[2 * n :]) ^ number(x[:n]) + number(x[n : 2 * n]))
+            (number(x[: 2 * n]), number(x[2 * n :]) ^ (number(x[:n]) + number(x[n : 2 * n])))
             for x in rows
         ]
         assert found == list(product(sorted(held_out), flips))

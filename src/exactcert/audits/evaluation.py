@@ -1,23 +1,31 @@
 """Run a function on some inputs."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from exactcert.audits.choice import require_fit
-from exactcert.domains.parsing import Example, given_rows
+from exactcert.domains.loading import as_domain
+from exactcert.domains.protocols import Domain
+from exactcert.domains.rows import GivenRows
 from exactcert.formats.bits import as_text, parse_inputs
-from exactcert.impl.audit.domains import Rows, as_rows, default_batch_size
-from exactcert.impl.runtime.backends import NUMPY
-from exactcert.models.batched import batched
-from exactcert.models.black_boxes import Decision
-from exactcert.models.loading import FunctionLike, load_function, shape_of
+from exactcert.impl.audit.decisions import Decision
+from exactcert.impl.audit.grids import Rows
+from exactcert.impl.audit.loop import Example
+from exactcert.models.loading import FunctionLike, as_model
+from exactcert.models.running import require_fit, side_of
+from exactcert.results import Result
 from exactcert.spec.types.precision import FloatFormat
 
 
 @dataclass(frozen=True)
-class Evaluation:
+class Evaluation(Result):
+    """The labels of each input, as text."""
+
     outputs: list[str]
+
+    def lines(self) -> Iterator[str]:
+        """A line an input."""
+        return iter(self.outputs)
 
 
 def evaluate(
@@ -33,19 +41,31 @@ def evaluate(
 
     An input is written in the same way, or is a row of numbers, as a counterexample may be.
     """
-    model = load_function(function, fmt, seed)
+    model, decision = as_model(function, fmt, seed), Decision(threshold, argmax)
+    shape = model.signature.shape
     given = [inputs] if isinstance(inputs, str) else list(inputs)
     if not given:
         return Evaluation([])
     if isinstance(given[0], str):
         texts = ((f"input {at}", str(text)) for at, text in enumerate(given, 1))
-        rows = parse_inputs(texts, *shape_of(model))
+        domain: Domain = GivenRows(parse_inputs(texts, shape.width, shape.alphabet))
     else:
-        rows = require_fit(given_rows(given), {"model": model}).table
-    answer = batched(model, "the model", NUMPY, Decision(threshold, argmax))
-    step = default_batch_size(rows.shape[1])
-    labels = [answer(as_rows(rows[at : at + step])).labels for at in range(0, len(rows), step)]
-    return Evaluation([_as_text(row) for part in labels for row in part.tolist()])
+        domain = as_domain(given, shape)
+        require_fit(model, "the model", domain)
+    side = side_of(model, "the model")
+
+    def labelled() -> list[str]:
+        outputs: list[str] = []
+        for start in range(0, domain.size, domain.batch_size):
+            batch = domain.batch(start, min(start + domain.batch_size, domain.size))
+            labels = side.labels(batch, decision).reshape(len(batch), -1)
+            outputs += map(_as_text, labels.tolist())
+        return outputs
+
+    outputs = labelled()
+    # Batches that came before the one that showed that they matter cannot be trusted.
+    must_start_again = side.runs_alone and domain.size > domain.batch_size
+    return Evaluation(labelled() if must_start_again else outputs)
 
 
 def _as_text(labels: list[Any]) -> str:

@@ -1,151 +1,111 @@
-"""Is the model exact?"""
+"""Is the model exact? Load two models and a domain, choose a method, run it, and report."""
 
+import time
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
-
-from exactcert.audits import equivalence
-from exactcert.audits.choice import points_to_run, shared_domain
-from exactcert.audits.folders import open_folder
-from exactcert.audits.identity import manifest_of
-from exactcert.audits.result import Audit, by_looking_inside, from_findings
-from exactcert.audits.shards import Job, run_shards
-from exactcert.domains.parsing import bits
-from exactcert.formats.arrays import write_array
-from exactcert.formats.files import PathLike, check_destination, keeping
-from exactcert.formats.numbers import Number
-from exactcert.impl.audit.domains import Domain, Sample, Sampler, default_batch_size
-from exactcert.impl.audit.loop import merged
-from exactcert.impl.runtime.backends import NUMPY, Backend, backend_named
+from exactcert.audits import setting
+from exactcert.audits.methods import enumeration, equivalence, one_pass_a_pair, sampling
+from exactcert.audits.question import Effort, Method, Question, Records, Resources
+from exactcert.audits.result import Audit
+from exactcert.domains.loading import DomainLike
+from exactcert.domains.sample import Sampler
+from exactcert.formats.files import PathLike, keeping
+from exactcert.formats.numbers import Number, whole_number
+from exactcert.impl.runtime.backends import Backend
 from exactcert.impl.runtime.deadline import limited_to
-from exactcert.impl.runtime.progress import Progress, silent
-from exactcert.models.black_boxes import Decision, raw_outputs
-from exactcert.models.loading import Function, FunctionLike, is_users, load_function
-from exactcert.spec.types.circuits import Circuit
+from exactcert.models.loading import FunctionLike, as_model, files_of
+from exactcert.progress import ProgressLike, progress_display
 from exactcert.spec.types.errors import InputError
 from exactcert.spec.types.precision import FloatFormat
 
-MOST_CELLS = 1 << 25
-"""In one batch, and in the saved errors: 256 MB."""
-
-PROBE_ROWS = 256
+METHODS: list[Method] = [sampling, equivalence, one_pass_a_pair, enumeration]
+"""The first that has no objection answers. A new method is one more entry."""
 
 
 def audit(
     function: FunctionLike,
     target: FunctionLike,
     *,
-    domain: Domain | PathLike | ArrayLike | None = None,
+    domain: DomainLike | None = None,
     match: Literal["name", "position"] = "name",
     threshold: float | None = None,
     argmax: bool = False,
+    atol: float | None = None,
+    rtol: float | None = None,
+    one_at_a_time: setting.Sides | None = None,
     samples: Number | None = None,
     sampler: Sampler | None = None,
+    search: Number | None = None,
+    no_count: bool = False,
     backend: str | Backend = "numpy",
     batch_size: int | None = None,
     scheduler: str | None = None,
     output: PathLike | None = None,
+    resume: bool = False,
     save_errors: PathLike | None = None,
     report: PathLike | None = None,
     fmt: FloatFormat | str = "e4m3",
     time_limit: float | None = None,
     seed: int = 0,
-    progress: Progress = silent,
+    progress: ProgressLike = False,
 ) -> Audit:
-    """Compare a model with its target on a whole domain, or on `samples` draws from it.
+    """Compare a model with its target on a domain. The result is true only if the model is exact.
 
-    `sampler(generator, count)` gives the rows of a sample that is not uniform. `output` is a folder
-    that keeps the finished shards, so that the same call resumes. `save_errors` is a `.npy` file for
-    the inputs on which the model errs, which can be a `domain` in turn.
+    An input's label is what a side gives for that input alone, after `threshold` or `argmax`.
+    Instead of the whole domain, `samples` tries random inputs, which `sampler(generator, count)`
+    may draw, and `search` hunts for one error. `output` is a folder that keeps the finished shards,
+    and `save_errors` a file for the wrong inputs, which can be a `domain` in turn.
     """
-    for destination in (save_errors, report):
-        check_destination(destination, [function, target, domain])
-    if save_errors is not None and Path(save_errors).suffix.lower() != ".npy":
-        raise InputError(f"{save_errors}: --save-errors writes a .npy file")
-    decision = Decision(threshold, argmax)
-    device = backend_named(backend)
-    model = load_function(function, fmt, seed)
-    wanted = load_function(target, fmt, seed)
-    space = shared_domain(domain, model, wanted)
-    keeps_errors = output is not None or save_errors is not None
-    if isinstance(model, Circuit) and isinstance(wanted, Circuit):
-        wanted = equivalence.paired(wanted, model, by_name=match != "position")
-        if (
-            space == bits(model.inputs)
-            and (samples, scheduler) == (None, None)
-            and not keeps_errors
-        ):
-            with limited_to(time_limit) as deadline:
-                result = by_looking_inside(model, wanted, deadline, seed, progress)
-            return _reported(result, None, report)
-    points = points_to_run(space, samples, seed, sampler)
-    batch_size = _batch_size(batch_size, space.width)
-    probes = _probes(model, wanted, space, device, batch_size, sampler)
-    decisions = _decisions(decision, probes)
-    job = Job(model, wanted, points, decisions, backend, batch_size, keeps_errors)
-    folder = None if output is None else open_folder(Path(output), manifest_of(job, space, probes))
-    room = 0 if save_errors is None else MOST_CELLS // max(space.width, 1)
-    with limited_to(time_limit) as deadline:
-        shards, wrong = run_shards(job, folder, scheduler, room, deadline, progress)
-    result = from_findings(job, space, merged(shards))
-    with keeping(result):
-        if folder is not None and result.checked == points.size:
-            folder.save_result(result)
-        if save_errors is not None:
-            write_array(save_errors, points.at(wrong))
-            result = replace(result, errors_saved=len(wrong))
-    by_shard = [findings.counts["errors"] for findings in shards], job.shard_size
-    return _reported(result, by_shard if result.errors else None, report)
-
-
-def _batch_size(given: int | None, width: int) -> int:
-    if given is not None and not 1 <= given <= MOST_CELLS // max(width, 1):
-        raise InputError(f"--batch-size is from 1 to {MOST_CELLS // max(width, 1):,} here")
-    return given or default_batch_size(width)
-
-
-def _reported(
-    result: Audit, by_shard: tuple[list[int], int] | None, path: PathLike | None
-) -> Audit:
-    if path is not None:
-        from exactcert.audits import report as reports  # Loads Matplotlib.
+    started = time.monotonic()
+    reading = setting.reading_of(threshold, argmax, atol, rtol)
+    effort = Effort(
+        samples=None if samples is None else whole_number(samples, "`samples`"),
+        sampler=sampler,
+        search=None if search is None else whole_number(search, "`search`"),
+        counts_errors=not no_count,
+        seed=seed,
+    )
+    records = Records(_path(output), resume, _path(save_errors))
+    models = as_model(function, fmt, seed), as_model(target, fmt, seed)
+    models = setting.called_as(models, one_at_a_time)
+    inputs = setting.shared_domain(domain, *models)
+    model, wanted = setting.with_ports_paired(*models, match)
+    setting.check_files(records, report, inputs, files_of(function, target, domain, model, wanted))
+    resources = Resources(backend, batch_size, scheduler)
+    with limited_to(time_limit) as deadline, progress_display(progress) as tell:
+        deadline = replace(deadline, end=deadline.end - (time.monotonic() - started))
+        question = Question(
+            model, wanted, inputs, reading, effort, resources, records, deadline, tell
+        )
+        setting.require_sense(question)
+        result = _method_for(question).answer(question)
+    if report is not None:
+        from exactcert.audits.report import write_audit_report  # Loads Matplotlib.
 
         with keeping(result):
-            reports.write_audit_report(path, result, by_shard)
+            write_audit_report(report, result)
     return result
 
 
-def _probes(
-    model: Function,
-    target: Function,
-    domain: Domain,
-    backend: Backend,
-    batch_size: int,
-    sampler: Sampler | None,
-) -> list[NDArray[Any] | None]:
-    """What each of the user's functions gives on some fixed inputs."""
-    if not (is_users(model) or is_users(target)):
-        return [None, None]
-    rows = Sample(domain, PROBE_ROWS, 0, sampler).rows(0, PROBE_ROWS)
-    parts = np.array_split(rows, -(-PROBE_ROWS // batch_size))
-
-    def probe(function: Function, role: str, on: Backend) -> NDArray[Any] | None:
-        if not is_users(function):
-            return None
-        return np.concatenate([raw_outputs(function, role, on, part)[0] for part in parts])
-
-    return [probe(model, "the model", backend), probe(target, "the target", NUMPY)]
+def assert_exact(function: FunctionLike, target: FunctionLike, **options: Any) -> Audit:
+    """As `audit`, for a test: unless the model is exact, it fails with the mismatches."""
+    __tracebackhide__ = True  # So that pytest blames the caller's line.
+    result = audit(function, target, **options)
+    if not result:
+        raise AssertionError(str(result))
+    return result
 
 
-def _decisions(decision: Decision, probes: list[NDArray[Any] | None]) -> tuple[Decision, Decision]:
-    """The decision is for whichever sides give scores, and for the model if neither seems to."""
-    gives_scores = [probe is not None and decision.suits(probe) for probe in probes]
-    if decision != Decision() and probes[0] is None and not gives_scores[1]:
-        raise InputError(
-            "--threshold and --argmax are for a callable or an ONNX file that gives scores"
-        )
-    for_model = gives_scores[0] or not gives_scores[1]
-    return decision if for_model else Decision(), decision if gives_scores[1] else Decision()
+def _method_for(question: Question) -> Method:
+    for method in METHODS:
+        objection = method.objection(question)
+        if objection is None:
+            return method
+    # The last method is the most general, so its objection is the one that matters.
+    raise InputError(objection)
+
+
+def _path(given: PathLike | None) -> Path | None:
+    return None if given is None else Path(given)

@@ -1,34 +1,39 @@
 """The page of an audit."""
 
-from collections.abc import Sequence
-
 from exactcert.audits.result import Audit
 from exactcert.formats.files import PathLike
+from exactcert.impl.audit.batches import briefly
 from exactcert.reports.figures import error_bars
 from exactcert.reports.pages import Picture, Section, Table
 from exactcert.reports.sections import PARTS, survival_of, write_report
 
 
-def write_audit_report(
-    path: PathLike, result: Audit, by_shard: tuple[list[int], int] | None
-) -> None:
-    errors = errors_of_an_audit(by_shard, result.domain_size, result.counterexamples)
+def write_audit_report(path: PathLike, result: Audit) -> None:
+    """Where the errors lie, and how large a random test set must be to find one."""
     survival = survival_of(result.domain_size, {result.errors: 1} if result.errors else {})
-    write_report(path, "Audit", result, [errors, survival])
+    write_report(path, "Audit", result, [_errors(result), survival])
 
 
-def errors_of_an_audit(
-    by_shard: tuple[list[int], int] | None, size: int, examples: Sequence[object]
-) -> Section:
-    """`by_shard` has the errors in each shard, and the size of a shard."""
+def _errors(result: Audit) -> Section:
+    title = "Where the errors lie"
+    if not result.mismatches:
+        return Section(
+            title, ["No error was found." if result.verdict != "inexact" else str(result)]
+        )
     pictures = []
-    if by_shard is not None:
-        counts, step = by_shard[0], -(-len(by_shard[0]) // PARTS)
-        parts = [sum(counts[at : at + step]) for at in range(0, len(counts), step)]
-        edges = [min(at * step * by_shard[1], size) for at in range(len(parts) + 1)]
-        pictures.append(Picture("errors", "The errors, by input.", error_bars(parts, edges)))
-    table = Table("counterexamples", "Counterexamples", ("input",), [(str(x),) for x in examples])
-    if not examples:
-        return Section("Where the errors lie", ["No error was found."], pictures)
+    if result.errors_by_part:
+        *starts, end = result.errors_by_part
+        *counts, _ = result.errors_by_part.values()
+        step = -(-len(starts) // PARTS)
+        sums = [sum(counts[at : at + step]) for at in range(0, len(counts), step)]
+        figure = error_bars(sums, [*starts[::step], end])
+        pictures.append(Picture("errors", "The errors, by input.", figure))
+    rows = [
+        (str(example), briefly(mismatch.input), briefly(mismatch.got), briefly(mismatch.expected))
+        for example, mismatch in zip(result.counterexamples, result.mismatches, strict=True)
+    ]
+    table = Table(
+        "counterexamples", "Counterexamples", ("example", "input", "got", "expected"), rows
+    )
     note = "Any one counterexample is a certificate against this model."
-    return Section("Where the errors lie", [note], pictures, [table])
+    return Section(title, [note], pictures, [table])

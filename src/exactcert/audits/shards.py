@@ -1,183 +1,179 @@
-"""An audit cut into shards, which run here or on a Dask cluster and can be kept."""
+"""Run a job's shards, here or on a cluster, and gather what they find as it comes."""
 
-import time
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, fields
-from functools import cached_property, partial
-from itertools import chain, islice
-from typing import Any
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from exactcert.audits.folders import Folder
-from exactcert.impl.audit import loop as audit
-from exactcert.impl.audit.domains import Domain, Grid, HeldOut, Sample
-from exactcert.impl.audit.loop import Batched, Findings, merged
-from exactcert.impl.recogniser import pairs as addition
-from exactcert.impl.recogniser.adder import Adder
+from exactcert.audits import folders
+from exactcert.audits.jobs import Job
+from exactcert.audits.mismatches import Replay, replays
+from exactcert.audits.question import Question
+from exactcert.formats.audits import Folder
+from exactcert.impl.audit.comparison import Revised
+from exactcert.impl.audit.loop import MOST_EXAMPLES, Findings, merged
 from exactcert.impl.runtime.arrays import Indices, indices
-from exactcert.impl.runtime.backends import NUMPY, Backend, backend_named, optional
-from exactcert.impl.runtime.deadline import Deadline
-from exactcert.impl.runtime.progress import Progress
-from exactcert.models.batched import batched
-from exactcert.models.black_boxes import Decision
-from exactcert.models.loading import Function, is_users
-from exactcert.spec.recogniser.addition import recogniser
+from exactcert.impl.runtime.deadline import OutOfTime
 from exactcert.spec.types.errors import InputError
-from exactcert.spec.types.recogniser import Recogniser
 
-FEWEST_SHARDS = 64
-SMALLEST_SHARD, LARGEST_SHARD = 1 << 12, 1 << 22
-PAIRS_A_SHARD = 1 << 16
-CONNECT_SECONDS = 10
-POLL_SECONDS = 0.02
+MOST_SAVED_VALUES = 1 << 25
+"""In the inputs that `save_errors` holds: 256 MB."""
 
-Shard = tuple[int, Findings, Indices]
-"""Its number, its findings, and the points on which the model errs."""
+Piece = tuple[int, Findings, Indices]
+"""Part or all of a shard: the shard's number, the findings, and the points at which the model errs."""
 
 
-@dataclass(frozen=True, eq=False)
-class Job:
-    model: Function
-    target: Function
-    points: Domain | Sample
-    decisions: tuple[Decision, Decision]
-    backend: str | Backend
-    batch_size: int
-    keeps_errors: bool
+@dataclass(eq=False)
+class Tally:
+    """What has been found under one reading. It is whole whenever the work is cut off."""
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        """A worker gets the description, and builds its own functions from it."""
-        return Job, tuple(getattr(self, field.name) for field in fields(self))
+    job: Job
+    folder: Folder | None = None
+    room: int = 0
+    """How many more wrong points to keep."""
+    pieces: dict[int, list[Findings]] = field(default_factory=dict)
+    kept: list[Indices] = field(default_factory=list)
+    replayed: dict[int, Replay] = field(default_factory=dict)
+    checked: int = 0
+    reused: int = 0
+    _unsaved: list[Indices] = field(default_factory=list)
 
-    @cached_property
-    def functions(self) -> tuple[Batched, Batched]:
-        backend = backend_named(self.backend)
-        # A user's target is plain NumPy, wherever the model runs.
-        for_target = NUMPY if is_users(self.target) else backend
-        model = batched(self.model, "the model", backend, self.decisions[0])
-        return model, batched(self.target, "the target", for_target, self.decisions[1])
+    def by_shard(self) -> dict[int, Findings]:
+        """The findings of each shard that was begun, in order."""
+        return {shard: merged(self.pieces[shard]) for shard in sorted(self.pieces)}
 
-    @cached_property
-    def by_pairs(self) -> Callable[[int, int], Iterator[tuple[Findings, Indices]]] | None:
-        """The short cut for a recogniser against true addition, where it applies."""
-        model, domain = self.model, self.points
-        if not isinstance(model, Recogniser) or self.target != recogniser(model.bits):
-            return None
-        if not isinstance(domain, HeldOut) and domain != Grid((2,) * (3 * model.bits + 1)):
-            return None
-        assert isinstance(domain, Grid | HeldOut)
-        subsets = {
-            "held_out_errors": HeldOut(model.bits),
-            "targeted_errors": HeldOut(model.bits, True),
-        }
-        adder = Adder(model, backend_named(self.backend))
-        return partial(addition.batches, adder, domain, subsets if isinstance(domain, Grid) else {})
+    def first_errors(self) -> list[Replay]:
+        """The replays of the earliest errors."""
+        return [self.replayed[point] for point in sorted(self.replayed)[:MOST_EXAMPLES]]
 
-    @cached_property
-    def shard_size(self) -> int:
-        """It depends on the domain alone, so that a folder can be resumed anywhere."""
-        if self.by_pairs and isinstance(self.points, Grid | HeldOut):
-            return PAIRS_A_SHARD * addition.points_a_pair(self.points)
-        even = 1 << (self.points.size // FEWEST_SHARDS).bit_length()
-        return min(max(even // 2, SMALLEST_SHARD), LARGEST_SHARD)
+    def to_replay(self, wrong: Indices) -> Indices:
+        """Those of the rising points that would be among the earliest errors."""
+        if not len(wrong):
+            return wrong
+        candidates = wrong[:MOST_EXAMPLES].tolist()
+        earliest = sorted({*self.replayed, *candidates})[:MOST_EXAMPLES]
+        return indices(point for point in candidates if point in earliest)
 
-    def span(self, shard: int) -> range:
-        return range(shard * self.shard_size, min((shard + 1) * self.shard_size, self.points.size))
-
-    def run(self, shard: int, keep_going: Callable[[int], bool] = lambda checked: True) -> Shard:
-        """Audit one shard, or as much of it as `keep_going` allows."""
-        span = self.span(shard)
-        if self.by_pairs:
-            batches = self.by_pairs(span.start, span.stop)
-        else:
-            batches = audit.batches(
-                *self.functions, self.points, span.start, span.stop, self.batch_size
-            )
-        parts, wrong = [], [indices(())]
-        for findings, points in batches:
-            parts.append(findings)
-            wrong += [points] * self.keeps_errors
-            if not keep_going(findings.counts["checked"]):
-                break
-        return shard, merged(parts), np.concatenate(wrong)
+    def add(self, piece: Piece, is_reused: bool) -> None:
+        """Count a piece, and save its shard if that is now finished."""
+        shard, findings, wrong = piece
+        parts = self.pieces.setdefault(shard, [])
+        parts.append(findings)
+        self.checked += findings.counts["checked"]
+        if self.room:
+            self.kept.append(wrong[: self.room].copy())
+            self.room -= len(self.kept[-1])
+        if is_reused:
+            self.reused += findings.counts["checked"]
+            return
+        if self.folder is not None:
+            self._unsaved.append(wrong)
+        # A shard that is run here comes a batch at a time, and one from a cluster whole.
+        if len(parts) > 1:
+            parts[:] = [merged(parts)]
+        if self.folder is not None and parts[0].counts["checked"] == len(self.job.span(shard)):
+            self.folder.write_shard(shard, parts[0], np.concatenate(self._unsaved))
+            self._unsaved.clear()
 
 
-def run_shards(
-    job: Job,
-    folder: Folder | None,
-    scheduler: str | None,
-    room: int,
-    deadline: Deadline,
-    progress: Progress,
-) -> tuple[list[Findings], Indices]:
-    """The findings of each shard, from the folder or by running it, and up to `room` wrong points."""
-    shards = range(-(-job.points.size // job.shard_size))
-    stored = {shard for shard in shards if folder and folder.has(shard)}
-    checked = sum(len(job.span(shard)) for shard in stored)
+class Sweep:
+    """Runs a job until it is finished or the time is up, from the start again after a revision."""
 
-    def advance(count: int) -> None:
-        nonlocal checked
-        checked += count
-        progress("Auditing", checked / job.points.size)
+    def __init__(self, question: Question, job: Job) -> None:
+        self.question = question
+        self.tally = Tally(job)
+        self._is_over = False
+        self._turn = threading.Lock()
+        """Work that was left behind must not touch the tally, or a folder that we no longer hold."""
 
-    run = _run_here if scheduler is None else partial(_run_on_cluster, scheduler=scheduler)
-    loaded = ((shard, *folder.load(shard)) for shard in sorted(stored) if folder)
-    fresh = run(job, [shard for shard in shards if shard not in stored], deadline, advance)
-    found, kept = {}, [indices(())]
-    for shard, findings, wrong in chain(loaded, fresh):
-        found[shard] = findings
-        if folder and shard not in stored and findings.counts["checked"] == len(job.span(shard)):
-            folder.save(shard, findings, wrong)
-        kept.append(wrong[:room].copy())
-        room -= len(kept[-1])
-    return [found[shard] for shard in sorted(found)], np.sort(np.concatenate(kept))
+    def run(self, held: ExitStack) -> Tally:
+        """The tally. The folder, if there is one, stays locked until `held` is closed."""
+        try:
+            with suppress(OutOfTime):
+                self.tally.job.in_time(lambda: self._until_settled(held), self.question.deadline)
+        finally:
+            with self._turn:
+                self._is_over = True
+        return self.tally
 
-
-def _run_here(
-    job: Job, shards: Sequence[int], deadline: Deadline, advance: Callable[[int], None]
-) -> Iterator[Shard]:
-    def keep_going(checked: int) -> bool:
-        advance(checked)
-        return not deadline.expired
-
-    return (job.run(shard, keep_going) for shard in shards if not deadline.expired)
-
-
-def _run_on_cluster(
-    job: Job,
-    shards: Sequence[int],
-    deadline: Deadline,
-    advance: Callable[[int], None],
-    scheduler: str,
-) -> Iterator[Shard]:
-    """Shards in the order that they finish. Dask runs those of a lost worker again."""
-    distributed = optional("distributed", "cluster")
-    try:
-        client = distributed.Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(f"--scheduler {scheduler}: cannot connect: {error}") from None
-    with client:
-        # A task rather than scattered data, which could not be made again if its worker died.
-        shared = client.submit(_same, job, pure=False)
-        waiting, running = iter(shards), set[Any]()
-        while not deadline.expired:
-            room = 16 + 4 * sum(client.nthreads().values()) - len(running)
-            running |= {
-                client.submit(Job.run, shared, s, pure=False) for s in islice(waiting, max(room, 0))
-            }
-            if not running:
+    def _until_settled(self, held: ExitStack) -> None:
+        job, records = self.tally.job, self.question.records
+        if job.pilot is not None:
+            job = job.under(job.comparison.reading)
+        if records.folder is not None:
+            # Once before the lock, so that a folder that is refused is left exactly as it is.
+            folders.reading_to_resume(records.folder, job, records.resume)
+            with self._turn:
+                self._require_time()
+                held.enter_context(folders.locked(records.folder))
+            job = job.under(folders.reading_to_resume(records.folder, job, records.resume))
+        while True:
+            try:
+                self._from_the_start(job)
                 return
-            time.sleep(POLL_SECONDS)
-            running -= (done := {future for future in running if future.done()})
-            for future in done:
-                try:
-                    shard: Shard = future.result()
-                except distributed.KilledWorker as error:
-                    raise InputError(f"a shard keeps killing its worker: {error}") from None
-                advance(shard[1].counts["checked"])
-                yield shard
+            except Revised as revised:
+                job = job.under(revised.reading)
 
+    def _from_the_start(self, job: Job) -> None:
+        records = self.question.records
+        room = (
+            MOST_SAVED_VALUES // self.question.domain.values_an_input if records.errors_file else 0
+        )
+        with self._turn:
+            self._require_time()
+            folder = None if records.folder is None else folders.folder_for(records.folder, job)
+            self.tally = Tally(job, folder, room)
+        stored = {shard for shard in job.shards if folder and folder.has(shard)}
+        for shard in sorted(stored):
+            assert folder is not None
+            self._add((shard, *folder.read_shard(shard)), is_reused=True)
+        for piece in self._pieces(job, [shard for shard in job.shards if shard not in stored]):
+            self._add(piece, is_reused=False)
 
-def _same(job: Job) -> Job:
-    return job
+    def _pieces(self, job: Job, shards: Sequence[int]) -> Iterator[Piece]:
+        deadline, scheduler = self.question.deadline, self.question.resources.scheduler
+        if scheduler is not None:
+            from exactcert.audits.cluster import pieces_from_a_cluster
+
+            yield from pieces_from_a_cluster(job, shards, scheduler, deadline)
+            return
+        for shard in shards:
+            deadline.check()
+            for findings, wrong in job.batches(shard):
+                yield shard, findings, wrong
+                deadline.check()
+
+    def _add(self, piece: Piece, is_reused: bool) -> None:
+        tally, job = self.tally, self.tally.job
+        points = tally.to_replay(piece[2])
+        found = self._replays(job, points, is_reused) if len(points) else []
+        with self._turn:
+            self._require_time()
+            tally.replayed.update(zip(points.tolist(), found, strict=True))
+            tally.add(piece, is_reused)
+        self.question.progress("Auditing", tally.checked / job.points.size)
+        if tally.replayed and not self.question.effort.counts_errors:
+            raise OutOfTime
+
+    def _replays(self, job: Job, points: Indices, are_reused: bool) -> list[Replay]:
+        """If Python code no longer makes an error that its folder holds, it has changed."""
+        may_have_changed = are_reused and any(side.probe for side in job.fingerprints)
+        changed = InputError(
+            f"{self.question.records.folder}: an error that it holds no longer occurs, so it is an "
+            "audit of another model or target; use another folder"
+        )
+        try:
+            found = replays(job.comparison, job.model, job.points, job.points.at(points))
+        except Revised:
+            if may_have_changed:
+                raise changed from None
+            raise
+        if may_have_changed and not all(replay.mismatch for replay in found):
+            raise changed
+        return found
+
+    def _require_time(self) -> None:
+        if self._is_over:
+            raise OutOfTime

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from exactcert.formats.files import PathLike, blaming, numbered_lines
-from exactcert.impl.audit.domains import Rows
+from exactcert.impl.audit.grids import Rows
 from exactcert.impl.runtime.arrays import indices
 from exactcert.spec.types.errors import InputError
 from exactcert.spec.types.functions import Trigger
@@ -22,9 +22,11 @@ _SAVED_FLOAT = re.compile(r"[0-9]+\.0{1,2}|[0-9](\.[0-9]+)?[eE]\+0[0-9]")
 _BLANK = re.compile(f"(?:{_SEPARATORS.pattern})?")
 
 
-def as_text(marks: Iterable[int | None]) -> str:
+def as_text(marks: Iterable[int | None], with_commas: bool = False) -> str:
+    """A character a value, and x for a free one. If any takes more, commas part them all."""
     words = ["x" if mark is None else str(int(mark)) for mark in marks]
-    return ("," if max(map(len, words), default=0) > 1 else "").join(words)
+    with_commas = with_commas or max(map(len, words), default=0) > 1
+    return ("," if with_commas else "").join(words)
 
 
 def function_name(table: str) -> str:

@@ -1,24 +1,20 @@
 """A model of a few bits as its truth table."""
 
-import numpy as np
-
-from exactcert.impl.audit.domains import Grid
-from exactcert.impl.runtime.backends import NUMPY
-from exactcert.models.batched import batched
-from exactcert.models.black_boxes import Decision
-from exactcert.models.loading import FunctionLike, load_function, shape_of
+from exactcert.domains.grid import bits
+from exactcert.impl.audit.decisions import Decision, are_bits
+from exactcert.models.loading import FunctionLike, as_model
+from exactcert.models.running import side_of
 
 
 def truth_table_of(function: FunctionLike, inputs: int) -> tuple[int, ...] | None:
     """The labels by rising input, if the function gives one definite bit on so many bits."""
-    model = load_function(function)
-    if shape_of(model)[0] not in (None, inputs):
+    model, cube = as_model(function), bits(inputs)
+    signature = model.signature
+    if signature.shape.width not in (None, inputs) or signature.rows not in (None, cube.size):
         return None
-    answers = batched(model, "the target", NUMPY, Decision())(
-        Grid((2,) * inputs).rows(0, 2**inputs)
-    )
-    if answers.ignored is not None or answers.labels.size != 2**inputs:
+    side, batch = side_of(model, "the target"), cube.batch(0, cube.size)
+    has_dont_cares = side.runner(batch.take([0, 0])).ignored is not None
+    labels = side.labels(batch, Decision())
+    if has_dont_cares or labels.size != cube.size or not are_bits(labels):
         return None
-    if not np.isin(answers.labels, (0, 1)).all():
-        return None
-    return tuple(answers.labels[:, 0].astype(int).tolist())
+    return tuple(labels.ravel().astype(int).tolist())

@@ -1,34 +1,92 @@
-"""Hard-attention Transformers: make one at random, look inside it, compile it."""
+"""A hard-attention Transformer as a model: run it, look inside it, compile it."""
 
-import math
-import random
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+import hashlib
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from exactcert.formats.attention import build_transformer
-from exactcert.formats.precision import parse_format
+from exactcert.domains.protocols import Shape
+from exactcert.formats.attention import KIND, transformer_from, write_transformer
+from exactcert.formats.destinations import FileKind
+from exactcert.formats.files import PathLike
+from exactcert.formats.tensors import Tensors
+from exactcert.impl.audit.batches import Batch, Outputs, Runner
 from exactcert.impl.runtime.arrays import Floats
-from exactcert.impl.runtime.backends import NUMPY, Backend, backend_named
+from exactcert.impl.runtime.backends import Backend, backend_named
 from exactcert.impl.runtime.memory import collector_paused
 from exactcert.impl.transformers.attention import Forward
-from exactcert.impl.transformers.precision import truncate
+from exactcert.models.protocols import BuiltInOptions, Identity, Model, Signature
 from exactcert.spec.transformers import compilation
-from exactcert.spec.types.attention import Affine, Attention, Transformer
+from exactcert.spec.types.attention import Transformer
 from exactcert.spec.types.circuits import Circuit
 from exactcert.spec.types.errors import InputError
-from exactcert.spec.types.precision import FloatFormat
 
 MOST_COMPILED_WIRES = 30_000_000
 MOST_COMPILED_LEVELS = 511
-ATTEMPTS = 100
-BALANCING_INPUTS = 64
+
+
+@dataclass(frozen=True)
+class TransformerModel(Model):
+    """It accepts an input whose logit is 0 or more."""
+
+    transformer: Transformer
+
+    is_black_box = False
+    is_compiled = True
+    suffix = ".safetensors"
+    # The metadata is JSON inside JSON, so its quotes are escaped.
+    file_kind = FileKind("a Transformer's weights", mark=rb"\"kind\": \"transformer\"")
+
+    @property
+    def definition(self) -> Transformer:
+        """The weights."""
+        return self.transformer
+
+    @property
+    def signature(self) -> Signature:
+        """Rows of tokens."""
+        return Signature(
+            Shape(self.transformer.inputs, self.transformer.alphabet), gives_labels=True
+        )
+
+    def gates(self) -> Circuit:
+        """The threshold circuit of Proposition C.1."""
+        return as_circuit(self.transformer)
+
+    def save(self, path: PathLike) -> None:
+        """Write the weights."""
+        write_transformer(self.transformer, path)
+
+    def identity(self) -> Identity:
+        """Every weight, the format and the kind of attention."""
+        digest = hashlib.sha256(repr(self.transformer).encode())
+        return Identity(digest.hexdigest(), is_vouched_for=True)
+
+    def runner(self, backend: Backend) -> Runner:
+        """The forward pass on that array library."""
+        forward = Forward(self.transformer, backend)
+
+        def classify(batch: Batch) -> Outputs:
+            logits = forward.logits(batch.inputs)
+            return Outputs(
+                logits >= 0, str(self.transformer.format), str(backend.device), np.abs(logits)
+            )
+
+        return classify
+
+
+def recognise(given: object, options: BuiltInOptions) -> Model | None:
+    """A Transformer, or its saved arrays."""
+    if isinstance(given, Tensors) and given.kind == KIND:
+        return TransformerModel(transformer_from(given))
+    return TransformerModel(given) if isinstance(given, Transformer) else None
 
 
 @dataclass(frozen=True, eq=False)
 class Trace:
+    """What a Transformer computed on some inputs."""
+
     states: Floats
     """Indexed by stage, input, position and coordinate. Stage 0 is the embedding."""
     logits: Floats
@@ -38,65 +96,13 @@ class Trace:
 def trace(model: Transformer, tokens: ArrayLike, *, backend: str | Backend = "numpy") -> Trace:
     """The residual stream after each layer, for a row of tokens or a batch of rows."""
     rows = np.array(tokens, ndmin=2)
-    if (
-        rows.shape[1:] != (model.inputs,)
-        or not len(rows)
-        or not np.isin(rows, range(model.alphabet)).all()
-    ):
+    has_rows = len(rows) > 0 and rows.shape[1:] == (model.inputs,)
+    if not has_rows or not np.isin(rows, range(model.alphabet)).all():
         raise InputError(
             f"expected rows of {model.inputs} tokens, each from 0 to {model.alphabet - 1}"
         )
     states, logits = Forward(model, backend_named(backend)).hidden_states(rows)
     return Trace(states, logits, (logits >= 0).astype(np.int64))
-
-
-def random_transformer(
-    inputs: int,
-    fmt: FloatFormat | str = "e4m3",
-    *,
-    seed: int = 0,
-    layers: int = 1,
-    heads: int = 2,
-    width: int = 4,
-    alphabet: int = 2,
-    attention: Attention = "average",
-    causal: bool = False,
-) -> Transformer:
-    """Random weights, with the readout's bias moved so that both labels occur."""
-    fmt = parse_format(fmt)
-    generator = random.Random(seed)
-    half = max(1, width // 2)
-    shapes: dict[str, Sequence[int]] = {
-        "embedding": (alphabet, inputs, width),
-        "readout.weight": (1, width),
-    }
-    for layer in range(layers):
-        parts = {"output.weight": (width, heads * half), "feedforward.projection": (width, width)}
-        parts |= dict.fromkeys(["feedforward.up.weight", "feedforward.down.weight"], (width, width))
-        for head in range(heads):
-            parts[f"heads.{head}.projection"] = (width, width)
-            parts |= {
-                f"heads.{head}.{role}.weight": (half, width) for role in ("query", "key", "value")
-            }
-        shapes |= {f"layers.{layer}.{name}": shape for name, shape in parts.items()}
-
-    def uniform(*shape: int) -> Floats:
-        # Python promises this stream for a seed in every version, and NumPy promises none.
-        return np.reshape([generator.random() for _ in range(math.prod(shape))], shape)
-
-    spread = max(1.0, 2 * fmt.magnitude(1))
-    for _ in range(ATTEMPTS):
-        arrays = {
-            name: truncate(spread * (2 * uniform(*shape) - 1), fmt)
-            for name, shape in shapes.items()
-        }
-        model = build_transformer(arrays, fmt, attention=attention, causal=causal)
-        tokens = (alphabet * uniform(BALANCING_INPUTS, inputs)).astype(int)
-        middle = np.sort(Forward(model, NUMPY).logits(tokens))[BALANCING_INPUTS // 2]
-        model = replace(model, readout=Affine(model.readout.weight, (0.0 - float(middle),)))
-        if 0.2 < np.mean(Forward(model, NUMPY).logits(tokens) >= 0) < 0.8:
-            return model
-    raise InputError(f"no random Transformer of this shape in {fmt} gave both labels")
 
 
 @collector_paused()
