@@ -8,8 +8,7 @@ import click
 
 import exactcert as ec
 from exactcert.cli import options
-from exactcert.cli.output import conclude, finish
-from exactcert.results import Status
+from exactcert.cli.output import conclude
 
 
 @click.command("eval", epilog=options.FUNCTIONS)
@@ -22,7 +21,7 @@ def evaluate(function: str, bits: tuple[str, ...], as_json: bool, **flags: Any) 
     """Print a function's outputs on some inputs."""
     with redirect_stdout(sys.stderr):
         result = ec.evaluate(function, bits, **options.with_format(flags))
-    finish(result, result.outputs, as_json, Status.DONE)
+    conclude(result, as_json)
 
 
 @click.command(epilog=options.FUNCTIONS)

@@ -21,7 +21,7 @@ from exactcert.impl.runtime.deadline import Deadline, limited_to
 from exactcert.impl.runtime.memory import collector_paused
 from exactcert.impl.runtime.threads import last_in_time
 from exactcert.models.conversion import Prepared, file_kind, prepared
-from exactcert.models.loading import FunctionLike, file_of, load_function
+from exactcert.models.loading import FunctionLike, as_model, files_of
 from exactcert.progress import ProgressLike, progress_display
 from exactcert.spec.types.attention import Transformer
 from exactcert.spec.types.circuits import Circuit
@@ -68,14 +68,13 @@ def deceive(
         raise InputError(f"`label` is 0 or 1, not {label}")
     if construction not in get_args(Construction):
         raise InputError(f"`construction` is one of {', '.join(get_args(Construction))}")
-    original = load_function(function, fmt, seed)
+    loaded = as_model(function, fmt, seed)
+    original = loaded.definition
     if type(original) not in KINDS:
         raise InputError("this needs a circuit or a hard-attention Transformer")
     if output is not None:
-        read: list[PathLike] = [f for f in [file_of(function)] if f]
-        if isinstance(passes, str | os.PathLike):
-            read.append(passes)
-        check_destinations(Destination("output", output, file_kind(original, output)), inputs=read)
+        destination = Destination("output", output, file_kind(loaded, output))
+        check_destinations(destination, inputs=files_of(function, loaded, passes))
     with progress_display(progress) as tell:
         model = KINDS[type(original)](original, Choices(port, construction, seed, tell))
         find_block = _block_search(model, trigger, passes, time_limit)
@@ -132,9 +131,10 @@ def _stages(
 
 def _file_for(deceiver: Deceiver, output: PathLike, deadline: Deadline) -> Prepared:
     """If the format cannot hold the deceiver, the refusal hands it over."""
+    assert deceiver.model is not None
     with keeping(replace(deceiver, stopped=False)):
         try:
-            return prepared(deceiver.model, output, deadline)
+            return prepared(as_model(deceiver.model), output, deadline)
         except InputError as refusal:
             raise NotSaved(str(refusal)) from None
 

@@ -5,16 +5,14 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from exactcert.formats.attention import write_transformer
 from exactcert.formats.circuits import circuit_file_kind, encode_circuit
 from exactcert.formats.destinations import Destination, FileKind, check_destinations
 from exactcert.formats.files import PathLike, write_atomically
 from exactcert.impl.runtime.deadline import NO_LIMIT, Deadline
-from exactcert.models.loading import FunctionLike, file_of, load_function
-from exactcert.models.transformer import as_circuit
+from exactcert.models.loading import FunctionLike, as_model, files_of
+from exactcert.models.protocols import CanBeSaved, HasGates, Model
 from exactcert.results import Result
 from exactcert.spec.circuits import semantics as circuits
-from exactcert.spec.types.attention import Transformer
 from exactcert.spec.types.circuits import Circuit
 from exactcert.spec.types.errors import InputError
 from exactcert.spec.types.precision import FloatFormat
@@ -56,9 +54,9 @@ def convert(
     Gates that the format lacks are lowered, and a Transformer is compiled unless it is saved as
     safetensors.
     """
-    model = load_function(function, fmt, seed)
+    model = as_model(function, fmt, seed)
     destination = Destination("path", path, file_kind(model, path))
-    check_destinations(destination, inputs=[f for f in [file_of(function)] if f])
+    check_destinations(destination, inputs=files_of(function, model))
     file = prepared(model, path)
     file.write()
     if file.circuit is None:
@@ -71,21 +69,32 @@ def convert(
     )
 
 
-def file_kind(model: object, path: PathLike) -> FileKind:
+def file_kind(model: Model, path: PathLike) -> FileKind:
     """The kind of file that the model would be written as, or a refusal if it cannot be."""
-    if not isinstance(model, Circuit | Transformer):
-        raise InputError("this needs a circuit or a hard-attention Transformer")
-    if isinstance(model, Transformer) and Path(path).suffix.lower() == ".safetensors":
-        return FileKind("a Transformer's weights", mark=rb"\"kind\": \"transformer\"")
+    if own_format := _own_format(model, path):
+        return own_format.file_kind
+    _with_gates(model)
     return circuit_file_kind(path)
 
 
-def prepared(model: object, path: PathLike, deadline: Deadline = NO_LIMIT) -> Prepared:
+def prepared(model: Model, path: PathLike, deadline: Deadline = NO_LIMIT) -> Prepared:
     """Compile, lower and encode the model, as the path's suffix requires."""
-    assert isinstance(model, Circuit | Transformer)
-    if isinstance(model, Transformer) and Path(path).suffix.lower() == ".safetensors":
-        return Prepared(partial(write_transformer, model, path))
-    circuit = as_circuit(model) if isinstance(model, Transformer) else model
+    if own_format := _own_format(model, path):
+        return Prepared(partial(own_format.save, path))
+    circuit = _with_gates(model).gates()
     written, content = encode_circuit(circuit, path, deadline)
     drops_dont_cares = bool(circuit.dont_cares) and not written.dont_cares
     return Prepared(partial(write_atomically, path, content), written, drops_dont_cares)
+
+
+def _own_format(model: Model, path: PathLike) -> CanBeSaved | None:
+    """The model, if the path names the format that it has for itself."""
+    if isinstance(model, CanBeSaved) and Path(path).suffix.lower() == model.suffix:
+        return model
+    return None
+
+
+def _with_gates(model: Model) -> HasGates:
+    if not isinstance(model, HasGates):
+        raise InputError("this needs a circuit or a hard-attention Transformer")
+    return model
