@@ -60,6 +60,3 @@ class CertificateFields:
     epsilon: str | None
     """The exact fraction that `mistakes` was derived from, if any."""
     scope: str
-
-
-Certificate = CertificateFields

@@ -1,6 +1,5 @@
 """From the name of a class and a target to a source. Nothing slow happens here."""
 
-from pathlib import Path
 from typing import Any
 
 from exactcert.classes.description import (
@@ -11,7 +10,7 @@ from exactcert.classes.description import (
 )
 from exactcert.formats.bits import as_text, function_name
 from exactcert.impl.runtime.deadline import Deadline
-from exactcert.models.loading import FunctionLike, file_of, load_function
+from exactcert.models.loading import FunctionLike, file_of, files_of, load_function
 from exactcert.models.tables import truth_table_of
 from exactcert.results import shown
 from exactcert.sources.classes.listed import ListedClass
@@ -61,7 +60,7 @@ def _fields(members: HypothesisClass, options: SourceOptions) -> dict[str, Any]:
         "examples": [f"{x:0{n}b}" for x in range(2**n)],
         "population": 2**n,
         "title": f"{_name_of(target, table)} in {members}",
-        "files": [Path(str(target)), Path(str(target).rpartition(":")[0])],
+        "files": files_of(target, function),
         # Code is saved as its truth table, so that `verify` never runs it.
         "options": options | {"target": str(file_of(target) or f"table:{table}")},
         "members": members,
