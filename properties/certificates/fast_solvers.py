@@ -142,18 +142,21 @@ _LARGEST_CAP = {3: 9, 4: 20}
 def stopped_solvers_bracket_the_minimum(
     dimensions: int, close_gap: Callable[..., None] = solvers.close_gap
 ) -> None:
-    """Stopped in the middle of a hard problem, HiGHS and the race have given only true covers and
+    """Stopped in the middle of a hard problem, HiGHS, RC2 and the race have given only true covers and
     bounds (the Steiner systems on 27 and 81 points)."""
     sets = _lines_of_affine_space(dimensions)
     minimum = 3**dimensions - _LARGEST_CAP[dimensions]
-    alone, raced = _Watched(sets), _Watched(sets)
+    alone, paused, raced = _Watched(sets), _Watched(sets), _Watched(sets)
+    search = CoreSearch(sets, paused)
+    assert [search.cover(propagations) for propagations in (0, 1, 2_000)] == [None] * 3
+    assert paused.lower > 0
     reports: list[tuple[int, int]] = []
     solvers.branch_and_cut(sets, alone, Deadline().share(1, at_most=0.1))
     with patch.object(solvers, "HEAD_START_PROPAGATIONS", 1):
         close_gap(sets, raced, after_looks(5), lambda lower, upper: reports.append((lower, upper)))
     assert raced.finished.is_set(), "the solvers must be told to stop"
     assert all(lower <= minimum <= upper for lower, upper in reports)
-    for bounds in (alone, raced):
+    for bounds in (alone, paused, raced):
         assert all(certifies(frozenset(cover), bounds.sets, 0) for cover in bounds.covers)
         assert max(bounds.lower_bounds) <= minimum
 

@@ -175,6 +175,10 @@ def any_plan_says_only_what_is_true(
     can_refute = Sat() in plan and not truth.accepted
     if can_count or can_refute:
         assert found.counts == truth.counts
-    if any(step in _SEARCHING for step in plan):
+    searching = [step for step in plan if step in _SEARCHING]
+    if searching:
         assert bool(found.examples) == bool(truth.accepted)
+    if searching and truth.accepted and not can_count:
+        first = "sat" if searching[0] == Sat() else "sampling"
+        assert found.method == first, "once there is an example, no step looks for another"
     assert count(question, deadline, PLAN).counts == truth.counts

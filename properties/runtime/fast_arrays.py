@@ -38,12 +38,12 @@ def integers_of_64_bits_round_once(
     case: tuple[list[int], Rounding], round_array: Callable[..., Any] = precision.truncate
 ) -> None:
     """Integers of up to 64 bits round to float32 as the spec does, in a list or an array, and also
-    when threads share the work."""
+    when it is taken in chunks."""
     integers, rounding = case
     fmt = FloatFormat(8, 23, rounding)
     expected = [truncate(Fraction(x), fmt) for x in integers]
     assert round_array(integers, fmt).tolist() == expected
-    with patch.object(precision, "VALUES_A_THREAD", 2):
+    with patch.object(precision, "CHUNK", 2):
         assert round_array(np.array(integers), fmt).tolist() == expected
 
 
