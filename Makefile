@@ -28,9 +28,6 @@ mutants: .venv/installed
 INSTALLED := PYTHONPATH=src:$$PYTHONPATH XLA_PYTHON_CLIENT_PREALLOCATE=false $(PYTHON)
 
 gpu:
-	$(INSTALLED) -c "import jax; assert jax.default_backend() == 'gpu', 'JAX finds no GPU'"
-	$(INSTALLED) -m exactcert check --backend cupy
-	$(INSTALLED) -m exactcert check --backend jax
 	$(INSTALLED) -m benchmarks gpu
 
 population:

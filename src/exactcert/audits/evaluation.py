@@ -8,13 +8,13 @@ from exactcert.domains.loading import as_domain
 from exactcert.domains.protocols import Domain
 from exactcert.domains.rows import GivenRows
 from exactcert.formats.bits import as_text, parse_inputs
+from exactcert.formats.precision import FormatLike
 from exactcert.impl.audit.decisions import Decision
 from exactcert.impl.audit.grids import Rows
 from exactcert.impl.audit.loop import Example
 from exactcert.models.loading import FunctionLike, as_model
 from exactcert.models.running import require_fit, side_of
 from exactcert.results import Result
-from exactcert.spec.types.precision import FloatFormat
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ def evaluate(
     *,
     threshold: float | None = None,
     argmax: bool = False,
-    fmt: FloatFormat | str = "e4m3",
+    fmt: FormatLike = "e4m3",
     seed: int = 0,
 ) -> Evaluation:
     """The labels on each input, a digit a place or with commas between them.

@@ -6,21 +6,21 @@ from pathlib import Path
 from typing import Any, Literal
 
 from exactcert.audits import setting
-from exactcert.audits.methods import enumeration, equivalence, one_pass_a_pair, sampling
+from exactcert.audits.methods import enumeration, equivalence, one_pass_a_pair, sampling, search
 from exactcert.audits.question import Effort, Method, Question, Records, Resources
 from exactcert.audits.result import Audit
 from exactcert.domains.loading import DomainLike
 from exactcert.domains.sample import Sampler
 from exactcert.formats.files import PathLike, keeping
 from exactcert.formats.numbers import Number, whole_number
+from exactcert.formats.precision import FormatLike
 from exactcert.impl.runtime.backends import Backend
 from exactcert.impl.runtime.deadline import limited_to
 from exactcert.models.loading import FunctionLike, as_model, files_of
 from exactcert.progress import ProgressLike, progress_display
 from exactcert.spec.types.errors import InputError
-from exactcert.spec.types.precision import FloatFormat
 
-METHODS: list[Method] = [sampling, equivalence, one_pass_a_pair, enumeration]
+METHODS: list[Method] = [search, sampling, equivalence, one_pass_a_pair, enumeration]
 """The first that has no objection answers. A new method is one more entry."""
 
 
@@ -46,7 +46,7 @@ def audit(
     resume: bool = False,
     save_errors: PathLike | None = None,
     report: PathLike | None = None,
-    fmt: FloatFormat | str = "e4m3",
+    fmt: FormatLike = "e4m3",
     time_limit: float | None = None,
     seed: int = 0,
     progress: ProgressLike = False,

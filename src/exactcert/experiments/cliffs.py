@@ -9,9 +9,7 @@ import numpy as np
 
 from exactcert.impl.ceiling.composition import TASKS, Task
 from exactcert.impl.runtime.arrays import Indices
-from exactcert.impl.runtime.backends import NUMPY
-from exactcert.models.batched import batched
-from exactcert.models.black_boxes import Decision
+from exactcert.models.running import labeller
 from exactcert.spec.ceiling import cliffs as spec
 from exactcert.spec.types.errors import InputError
 
@@ -66,13 +64,13 @@ def cliff(
     seed: int = 0,
 ) -> Cliff:
     """Accuracy on fresh instances of each length. `predict` is a callable, as for `audit`."""
-    model = batched(predict, "the model", NUMPY, Decision(threshold, argmax))
+    model = labeller(predict, threshold=threshold, argmax=argmax)
     classes, lengths = _task(task).classes, list(lengths)
     _require_sizes(lengths, count, slots)
     accuracy = {}
     for length in lengths:
         rows, labels = instances(task, [length], count, slots=slots, seed=seed, stream=TESTING)
-        given = model(rows).labels
+        given = model(rows)
         if given.shape[1] != 1:
             raise InputError(f"the model gave {given.shape[1]} labels for each row, not one")
         accuracy[length] = Fraction(int((given[:, 0] == labels).sum()), count)

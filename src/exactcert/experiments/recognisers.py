@@ -9,7 +9,7 @@ from exactcert.certificates.certification import certify
 from exactcert.certificates.survival import expected_survivors
 from exactcert.experiments.population import Population
 from exactcert.experiments.results import Comparison, Experiment, Outcome, Setting
-from exactcert.impl.audit.domains import HeldOut
+from exactcert.impl.recogniser.held_out import HeldOut
 from exactcert.reports.figures import COLOURS, draw_curves, panels, survivor_points
 from exactcert.reports.pages import Cell, Picture, Section, Table
 from exactcert.sources.reading import read_source

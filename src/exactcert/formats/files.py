@@ -1,7 +1,7 @@
 """Reading and writing files so that a failure names the file and loses nothing."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
@@ -38,28 +38,6 @@ def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
         for number, line in enumerate(file, 1):
             if text := line.strip():
                 yield number, text
-
-
-def check_destination(path: PathLike | None, inputs: Iterable[object] = ()) -> None:
-    """Refuse, before any long work, a place that cannot or must not be written.
-
-    Only the inputs that are paths matter, so a caller passes whatever it was given.
-    """
-    if path is None:
-        return
-    destination = Path(path)
-    with blaming(path):
-        if not destination.parent.is_dir():
-            raise InputError(f"there is no folder {destination.parent}")
-        if destination.exists() and not destination.is_file():
-            raise InputError("this is not a regular file; give a file name")
-        if not os.access(destination.parent, os.W_OK):
-            raise InputError(f"the folder {destination.parent} is not writable")
-        paths = [other for other in inputs if isinstance(other, str | os.PathLike)]
-        paths += [str(other).rpartition(":")[0] for other in paths]  # As in file.py:name.
-        existing = filter(os.path.exists, paths)
-        if destination.exists() and any(map(destination.samefile, existing)):
-            raise InputError("this is an input file; write the result somewhere else")
 
 
 def write_atomically(path: PathLike, content: bytes) -> None:

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from exactcert.formats import attention, circuits
 from exactcert.formats import recogniser as recogniser_files
 from exactcert.formats.files import PathLike, blaming
+from exactcert.formats.precision import FormatLike
 from exactcert.formats.tensors import read_tensors
 from exactcert.models import built_ins, circuit, labels, onnx, python, recogniser, transformer
 from exactcert.models.built_ins import size_in as size_in
@@ -17,7 +18,6 @@ from exactcert.models.protocols import BuiltInOptions, Model
 from exactcert.spec.types.attention import Transformer
 from exactcert.spec.types.circuits import Circuit
 from exactcert.spec.types.errors import InputError
-from exactcert.spec.types.precision import FloatFormat
 from exactcert.spec.types.recogniser import Recogniser
 
 Function = Circuit | Transformer | Recogniser | Model | Callable[..., Any]
@@ -37,7 +37,7 @@ KINDS: list[Callable[[Any, BuiltInOptions], Model | None]] = [
 SUFFIXES = (*circuits.SUFFIXES, ".safetensors", ".onnx", ".npy")
 
 
-def as_model(function: FunctionLike, fmt: FloatFormat | str = "e4m3", seed: int = 0) -> Model:
+def as_model(function: FunctionLike, fmt: FormatLike = "e4m3", seed: int = 0) -> Model:
     """The model. The format and the seed are for the built-in Transformers."""
     if isinstance(function, Model):
         return function
@@ -52,9 +52,7 @@ def as_model(function: FunctionLike, fmt: FloatFormat | str = "e4m3", seed: int 
         return _recognised(read_tensors(path, attention.KIND, recogniser_files.KIND), options)
 
 
-def load_function(
-    function: FunctionLike, fmt: FloatFormat | str = "e4m3", seed: int = 0
-) -> Function:
+def load_function(function: FunctionLike, fmt: FormatLike = "e4m3", seed: int = 0) -> Function:
     """A file, a built-in such as `or:5`, or a callable named as `file.py:name` or `module:name`.
 
     The format and the seed are for the built-in Transformers.

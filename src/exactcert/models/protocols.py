@@ -9,10 +9,10 @@ from typing import Any, Protocol, runtime_checkable
 from exactcert.domains.protocols import Shape
 from exactcert.formats.destinations import FileKind
 from exactcert.formats.files import PathLike
+from exactcert.formats.precision import FormatLike
 from exactcert.impl.audit.batches import Runner
 from exactcert.impl.runtime.backends import Backend
 from exactcert.spec.types.circuits import Circuit
-from exactcert.spec.types.precision import FloatFormat
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Identity:
 class BuiltInOptions:
     """The choices that the name of a built-in leaves open."""
 
-    fmt: FloatFormat | str = "e4m3"
+    fmt: FormatLike = "e4m3"
     seed: int = 0
 
 

@@ -7,14 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from exactcert.formats.attention import build_transformer
-from exactcert.formats.precision import parse_format
+from exactcert.formats.precision import FormatLike, parse_format
 from exactcert.impl.runtime.arrays import Floats
 from exactcert.impl.runtime.backends import NUMPY
 from exactcert.impl.transformers.attention import Forward
 from exactcert.impl.transformers.precision import truncate
 from exactcert.spec.types.attention import Affine, Attention, Transformer
 from exactcert.spec.types.errors import InputError
-from exactcert.spec.types.precision import FloatFormat
 
 ATTEMPTS = 100
 BALANCING_INPUTS = 64
@@ -24,7 +23,7 @@ RAREST_LABEL = 0.2
 
 def random_transformer(
     inputs: int,
-    fmt: FloatFormat | str = "e4m3",
+    fmt: FormatLike = "e4m3",
     *,
     seed: int = 0,
     layers: int = 1,

@@ -1,3 +1,0 @@
-"""Scores and labels."""
-
-from exactcert.impl.audit.decisions import Decision as Decision
