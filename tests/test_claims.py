@@ -17,6 +17,9 @@ from exactcert.spec.recogniser import addition
 from exactcert.spec.types.claims import Check
 from tests.support import ROOT
 
+# Loaded before any test breaks a function, which a check would otherwise keep as its default.
+LEDGER = checks_by_claim()
+
 
 def test_check_passes_leaves_no_files_and_runs_the_fast_code(tmp_path):
     measured = reach.measure(tmp_path)
@@ -51,7 +54,7 @@ def test_a_broken_variant_replaces_the_spec_or_the_fast_code():
     adapted = {place.keyword for place in kernels.PLACES.values()}
     bodies = {
         check.run.args[0]: check
-        for checks in checks_by_claim().values()
+        for checks in LEDGER.values()
         for check in checks
         if check.parts and hasattr(check.run, "args")
     }

@@ -1,40 +1,20 @@
 """Someone else's kernels, fitted to the places where the differential properties call ours."""
 
 from collections.abc import Callable
-from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
-from types import ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from exactcert.formats.bits import as_text
 from exactcert.impl.certificates.error_sets import ErrorSets, as_frozensets
-from exactcert.models.python import folder_of, import_module, importing_from
+from exactcert.models.isolation import Namespace
 from exactcert.spec.types.certificates import Cover
 from exactcert.spec.types.errors import InputError
 
 Kernel = Callable[..., Any]
 """A user's own version of one of our public functions."""
-
-
-class Namespace:
-    """A user's file. Enter it to call into it, so that it can import its neighbours."""
-
-    def __init__(self, home: str, folder: Path) -> None:
-        self._home, self._folder = home, folder
-        self._exits = ExitStack()
-
-    def load(self) -> ModuleType:
-        """Run the file, or import the module."""
-        return import_module(self._home, self._folder)
-
-    def __enter__(self) -> None:
-        self._exits.enter_context(importing_from(folder_of(self._home, self._folder)))
-
-    def __exit__(self, *_: object) -> None:
-        self._exits.close()
 
 
 def _field(result: Any, name: str) -> Any:

@@ -12,8 +12,9 @@ from pathlib import Path
 
 from hypothesis.configuration import set_hypothesis_home_dir
 
-from exactcert.claims.kernels import Namespace, kernels_in
+from exactcert.claims.kernels import kernels_in
 from exactcert.impl.runtime.backends import Backend, backend_named
+from exactcert.models.isolation import Namespace
 from exactcert.properties.ledger import by_claim, checks_by_claim, checks_in, unless_rejected
 from exactcert.spec.types.claims import Check, Evidence, Failure, Trial
 from exactcert.spec.types.errors import InputError
