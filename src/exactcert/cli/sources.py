@@ -27,6 +27,11 @@ source_options = together(
     click.option("--population", metavar="N", help="How many examples there are, as 1000 or 2^31."),
     click.option("--target", metavar="FUNCTION", help="The member of a CLASS to certify."),
     budget_options,
+    click.option(
+        "--faults",
+        type=click.Choice(["stuck-at", "gate"], case_sensitive=False),
+        help="The hypotheses are the single faults of this kind in a CIRCUIT.",
+    ),
 )
 
 

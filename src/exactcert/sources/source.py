@@ -31,6 +31,7 @@ class SourceOptions(TypedDict, total=False):
     wrong: str
     prediction: str
     label: str
+    threshold: float
     errors_only: bool
     ones: Literal["wrong", "correct"]
     ignore: list[str]
@@ -39,6 +40,7 @@ class SourceOptions(TypedDict, total=False):
     gates: int
     depth: int
     max_weight: int
+    faults: Literal["stuck-at", "gate"]
 
 
 @dataclass(frozen=True, eq=False)
