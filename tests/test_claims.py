@@ -8,7 +8,7 @@ from typeguard import TypeCheckError
 import exactcert as ec
 from benchmarks import reach
 from exactcert.claims import kernels, running
-from exactcert.impl.certificates import solvers
+from exactcert.impl.certificates import integer_programs
 from exactcert.impl.circuits import plan
 from exactcert.impl.circuits.counting import ModelCount
 from exactcert.properties.ledger import checks_by_claim
@@ -38,7 +38,7 @@ def test_three_faults_at_once_each_fail_a_claim(monkeypatch):
     def places_wrong_from_the_fourth(bits):
         return sum(bit * min(2**place, 7) for place, bit in enumerate(reversed(bits)))
 
-    monkeypatch.setattr(solvers, "DUAL_TOLERANCE", -0.5)  # HiGHS's bound is one too high.
+    monkeypatch.setattr(integer_programs, "DUAL_TOLERANCE", -0.5)  # HiGHS's bound is one too high.
     monkeypatch.setattr(plan, "findings", no_errors)
     monkeypatch.setattr(addition, "number", places_wrong_from_the_fourth)
     ledger = ec.check(

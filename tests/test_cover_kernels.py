@@ -9,8 +9,9 @@ import numpy as np
 import pytest
 
 from benchmarks.steiner import steiner_triples
+from exactcert.impl.certificates import integer_programs, solvers
 from exactcert.impl.certificates import search as certificates
-from exactcert.impl.certificates import solvers
+from exactcert.impl.certificates.bounds import Bounds
 from exactcert.impl.certificates.error_sets import (
     IndexedErrors,
     PackedErrors,
@@ -21,7 +22,7 @@ from exactcert.impl.certificates.error_sets import (
 )
 from exactcert.impl.certificates.reductions import ReducedProblem, greedy_packing
 from exactcert.impl.certificates.search import minimum_cover, split_off_single_errors
-from exactcert.impl.certificates.solvers import Bounds, close_gap, tight_packing
+from exactcert.impl.certificates.solvers import close_gap, tight_packing
 from exactcert.impl.runtime.arrays import first_of_each, indices
 from exactcert.impl.runtime.deadline import Deadline
 from exactcert.spec.types.certificates import Cover
@@ -145,7 +146,7 @@ def test_bounds_only_improve_and_stay_once_they_meet():
 @pytest.mark.parametrize(("sets", "minimum"), [(NINE, 5), (FIFTEEN, 9), (CLIQUE, 5), ([[4, 9]], 1)])
 def test_each_solver_alone_settles_a_cover(sets, minimum):
     by_cuts, by_cores = (Bounds(list(range(20)), 0) for _ in range(2))
-    solvers.branch_and_cut(sets, by_cuts, Deadline())
+    integer_programs.branch_and_cut(sets, by_cuts, Deadline())
     by_cores.improve(solvers.CoreSearch(sets, by_cores).cover())
     for bounds in (by_cuts, by_cores):
         assert len(bounds.cover) == bounds.lower == minimum
@@ -169,13 +170,15 @@ def test_pausing_the_core_search_does_not_raise_its_bound():
 
 def test_a_solver_stops_once_the_other_has_finished():
     bounds, hard = Bounds([0], 1), steiner_triples(81)
-    solvers.branch_and_cut(hard, bounds, Deadline())
+    integer_programs.branch_and_cut(hard, bounds, Deadline())
     assert solvers.CoreSearch(hard, bounds).cover() is None
 
 
 def test_branch_and_cut_shares_what_it_has_when_time_runs_out():
     bounds, hard = Bounds(list(range(81)), 0), steiner_triples(81)
-    waiting = threading.Thread(target=solvers.branch_and_cut, args=(hard, bounds, Deadline()))
+    waiting = threading.Thread(
+        target=integer_programs.branch_and_cut, args=(hard, bounds, Deadline())
+    )
     waiting.start()
     while waiting.is_alive() and (bounds.lower < 27 or len(bounds.cover) == 81):
         waiting.join(0.01)
@@ -279,7 +282,7 @@ def test_highs_knows_every_option_that_it_is_given(monkeypatch):
     # It ignores an unknown option, and its default gap would stop short of the minimum.
     statuses, set_option = set(), highspy.Highs.setOptionValue
     monkeypatch.setattr(highspy.Highs, "setOptionValue", checked)
-    solvers.branch_and_cut([[0]], Bounds([0], 0), Deadline())
+    integer_programs.branch_and_cut([[0]], Bounds([0], 0), Deadline())
     assert statuses == {highspy.HighsStatus.kOk}
 
 

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from exactcert.impl.certificates.error_sets import IndexedErrors, from_lists
+from exactcert.impl.certificates.integer_programs import covering_program
 from exactcert.impl.certificates.reductions import ReducedProblem
-from exactcert.impl.certificates.solvers import covering_program
 from exactcert.impl.runtime.arrays import Floats, Indices, indices
 from exactcert.impl.runtime.deadline import Deadline
 from exactcert.spec.types.certificates import Branch, Name, Packing, Proof

@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
+from exactcert.impl.certificates.bounds import Bounds, Report
 from exactcert.impl.certificates.error_sets import ErrorSets, IndexedErrors, missed_by
 from exactcert.impl.certificates.reductions import ReducedProblem, greedy_packing
-from exactcert.impl.certificates.solvers import Bounds, Report, close_gap, tight_packing
+from exactcert.impl.certificates.solvers import close_gap, tight_packing
 from exactcert.impl.runtime.arrays import Indices
 from exactcert.impl.runtime.deadline import Deadline
 from exactcert.spec.types.certificates import Cover

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from itertools import combinations, product
 from unittest.mock import patch
 
-from exactcert.impl.certificates import solvers
-from exactcert.impl.certificates.solvers import Bounds, CoreSearch
+from exactcert.impl.certificates import integer_programs, solvers
+from exactcert.impl.certificates.bounds import Bounds
+from exactcert.impl.certificates.solvers import CoreSearch
 from exactcert.impl.runtime.deadline import Deadline
 from exactcert.properties.declaration import exhaustive, sampled
 from exactcert.properties.runtime.countdown import after_looks
@@ -49,7 +50,7 @@ def _calls_greedy_optimal(sets: Sets, bounds: Bounds, *_: object) -> None:
 
 
 def _overstates(sets: Sets, bounds: Bounds, deadline: Deadline) -> None:
-    solvers.branch_and_cut(sets, bounds, deadline)
+    integer_programs.branch_and_cut(sets, bounds, deadline)
     bounds.improve(lower=bounds.lower + 1)
 
 
@@ -64,7 +65,7 @@ def _overstates(sets: Sets, bounds: Bounds, deadline: Deadline) -> None:
     effort=0.4,
 )
 def highs_alone_finds_the_minimum(
-    sets: Sets, branch_and_cut: Callable[..., None] = solvers.branch_and_cut
+    sets: Sets, branch_and_cut: Callable[..., None] = integer_programs.branch_and_cut
 ) -> None:
     """HiGHS on its own finds a minimum certificate, and each cover and bound on the way is true."""
     bounds = _Watched(sets)
@@ -151,7 +152,7 @@ def stopped_solvers_bracket_the_minimum(
     assert [search.cover(propagations) for propagations in (0, 1, 2_000)] == [None] * 3
     assert paused.lower > 0
     reports: list[tuple[int, int]] = []
-    solvers.branch_and_cut(sets, alone, Deadline().share(1, at_most=0.1))
+    integer_programs.branch_and_cut(sets, alone, Deadline().share(1, at_most=0.1))
     with patch.object(solvers, "HEAD_START_PROPAGATIONS", 1):
         close_gap(sets, raced, after_looks(5), lambda lower, upper: reports.append((lower, upper)))
     assert raced.finished.is_set(), "the solvers must be told to stop"
