@@ -3,7 +3,7 @@
 import hashlib
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar, Literal
@@ -44,21 +44,48 @@ class SourceOptions(TypedDict, total=False):
 
 
 @dataclass(frozen=True, eq=False)
+class Unlisted:
+    """What is known of the examples that a listing leaves out, from a source that builds them.
+
+    Such a listing has every hypothesis, so a cover of it is a certificate unless some are undecided.
+    But a bound that is found from its errors holds only among its own examples.
+    """
+
+    lower_bound: int = 0
+    """How many examples any certificate needs, besides those that the source is `including`."""
+    witness: tuple[int, ...] | None = None
+    """The rows of as many hypotheses, which pass the included examples and share no error."""
+    undecided: tuple[int, ...] = ()
+    """The rows of those with no error listed, which may yet have one."""
+    better: Iterator["Listing"] = field(default_factory=lambda: iter(()))
+    """The listings that the search goes on to, each with fewer examples or with more decided."""
+
+
+@dataclass(frozen=True, eq=False)
 class Listing:
-    """Some of a source's hypotheses, each with all its errors, as positions in `examples`."""
+    """Some of a source's hypotheses, each with its errors, as positions in `examples`."""
 
     errors: ErrorSets
     hypotheses: Sequence[Name]
     examples: Sequence[Name]
     is_whole: bool = True
-    """Whether the source has no other hypothesis."""
+    """Whether the source has no other hypothesis, and no other example."""
     trusts: tuple[str, ...] = ()
     """For `verify`: whatever produced this listing and was not checked independently."""
+    unlisted: Unlisted | None = None
+    """None if every example is listed, and so every error of these hypotheses."""
 
     def without_errors(self) -> list[Name]:
-        """The hypotheses that no example catches."""
-        rows = np.flatnonzero(self.errors.counts() == 0)
-        return [self.hypotheses[row] for row in rows.tolist()]
+        """The hypotheses that no example catches, whether it is listed or not."""
+        has_none = self.errors.counts() == 0
+        if self.unlisted is not None:
+            has_none[list(self.unlisted.undecided)] = False
+        return [self.hypotheses[row] for row in np.flatnonzero(has_none).tolist()]
+
+    def undecided(self) -> list[Name]:
+        """The hypotheses of which it is not known whether any example catches them."""
+        rows = () if self.unlisted is None else self.unlisted.undecided
+        return [self.hypotheses[row] for row in rows]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -66,9 +93,11 @@ class Source(ABC):
     """Whatever says which hypotheses err on which examples.
 
     Most kinds need only fill in a `ListedSource`, or answer the two questions of an `OracleSource`.
+    One whose domain is too large to list builds its examples, and its listings say what is `unlisted`.
     """
 
     examples: Sequence[Name]
+    """All of them, or of a source that builds its own, those that it is `including`."""
     population: int | None
     """The size of the domain. A list of errors alone names fewer examples, or leaves it unknown."""
     title: str
@@ -83,6 +112,8 @@ class Source(ABC):
     options: SourceOptions = field(default_factory=SourceOptions)
     oracle: ClassVar[str] = "the source's oracle"
     """Who is trusted when `refined` says that nobody outside a listing escapes."""
+    default_seconds: ClassVar[float | None] = None
+    """The time limit when none is given, for a search that might never end by itself."""
 
     @abstractmethod
     def known(self, deadline: Deadline) -> Listing:
@@ -94,12 +125,36 @@ class Source(ABC):
         """`known`, and after them others with more errors than `mistakes`, none in the sample.
 
         None if no other escapes, as is always so when `known` is whole. It may raise `OutOfTime`.
+        A source that builds its examples gives a better listing instead, for as long as it finds one.
         """
-        return None
+        return None if known.unlisted is None else next(known.unlisted.better, None)
 
     def rederived(self, hypotheses: Collection[Name]) -> Listing:
-        """For `verify`: a listing that has any of these that exist, and that trusts the least."""
+        """For `verify`: a listing that has any of these that exist, and that trusts the least.
+
+        If it leaves examples out, it still has one for a hypothesis that is wrong and passes the
+        included examples, and one that two of these hypotheses both fail, if there are such.
+        """
         return self.known(Deadline())
+
+    def example_in(self, line: str) -> str:
+        """The name of the example that a line of the user's stands for. It undoes `lines_of`."""
+        return line
+
+    def lines_of(self, examples: Sequence[Name]) -> list[str]:
+        """The examples as they are saved, a line each."""
+        return list(map(str, examples))
+
+    def including(self, examples: Sequence[Name]) -> "Source":
+        """The same source, whose `examples` have any of these that exist.
+
+        One that builds its examples starts each listing with these, and takes them as chosen.
+        """
+        return self
+
+    def with_every_example(self, needed_by: str) -> "Source":
+        """The same source with no example `unlisted`, or a refusal that names what needs that."""
+        return self
 
     def listed(self) -> Listing:
         """Every hypothesis, for the jobs in which no oracle can stand in."""
@@ -114,6 +169,10 @@ class Source(ABC):
 
     def indistinguishable(self) -> list[Name]:
         """The hypotheses that are known to have no error."""
+        return []
+
+    def undecided_without_search(self) -> list[Name]:
+        """The hypotheses that may be wrong and still pass the `sure_sample`."""
         return []
 
     def fingerprint(self) -> str:
