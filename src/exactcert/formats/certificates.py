@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
 
-from exactcert.formats.destinations import FileKind
+from exactcert.formats.destinations import OPENING_BYTES, FileKind
 from exactcert.formats.files import PathLike, write_atomically
 from exactcert.formats.json_documents import read_any_version
 from exactcert.spec.types.certificates import CertificateFields, Proof
@@ -54,6 +54,12 @@ def write_certificate(path: PathLike, certificate: SavedCertificate) -> None:
     # A proof is for the checker, and indenting it would make it many times as long.
     compact = as_json(proof, separators=(",", ":"))
     write_atomically(path, f'{readable},\n  "proof": {compact}\n}}\n'.encode())
+
+
+def is_certificate(path: Path) -> bool:
+    """Whether the file opens as a saved certificate does."""
+    with path.open("rb") as file:
+        return CERTIFICATE.mark in file.read(OPENING_BYTES)
 
 
 def read_certificate(path: Path) -> SavedCertificate:
