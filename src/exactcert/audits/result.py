@@ -46,6 +46,8 @@ class Audit(Judgement):
     errors_found: int | None = None
     reused: int = 0
     """How many of those were taken from the folder, and not run."""
+    first_error_after: int | None = None
+    """How many evaluations a search took to reach an error. `checked` also has those that shrank it."""
     errors_saved: int | None = None
     """How many rows `save_errors` holds, if it was written."""
     error_rate_bound: float | None = None
@@ -107,6 +109,10 @@ class Audit(Judgement):
                     f" ({self.false_accepts:,} false accepts, {self.false_rejects:,} false rejects)"
                 )
             yield f"Errors: {self.errors:,} of {self.domain_size:,}{kinds}"
+        elif self.method == "search":
+            found = self.first_error_after
+            outcome = "no error" if found is None else f"the first error after {found:,}"
+            yield f"Evaluations: {self.checked:,}, with {outcome}"
         elif self.checked is not None:
             yield f"Errors: {self.errors_found:,} in the {self.checked:,} inputs that were run"
         if self.reused:
