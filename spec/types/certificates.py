@@ -1,6 +1,6 @@
 """A certificate, together with what is known of the smallest one."""
 
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 
 Name = str | int
 """What the user calls an example or a hypothesis."""
@@ -13,7 +13,7 @@ class Cover:
     points: tuple[int, ...]
     lower_bound: int
     witness: tuple[int, ...] | None = None
-    """As many hypotheses as there are points, no two with an error in common."""
+    """As many hypotheses as the lower bound, no two with an error in common."""
     core: tuple[int, ...] = field(default=(), compare=False)
     """Hypotheses that alone need `lower_bound` points, and so are all that a proof has to name."""
 
@@ -54,9 +54,12 @@ class CertificateFields:
     indistinguishable: list[Name]
     """Hypotheses with no error on this domain, which no example can rule out."""
     witness: list[Name] | None
-    """One hypothesis an example, no two with an error in common: a proof that fewer cannot do."""
+    """As many hypotheses as `lower_bound`, no two with an error in common, which proves it."""
     method: str
     mistakes: int
     epsilon: str | None
     """The exact fraction that `mistakes` was derived from, if any."""
     scope: str
+    _: KW_ONLY
+    undecided: list[Name] = field(default_factory=list)
+    """Hypotheses that pass the examples, and were not shown to be right before time ran out."""

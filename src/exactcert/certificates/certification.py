@@ -41,6 +41,8 @@ def certify(
     source = as_source(source)
     if share is not None:
         allowed = mistakes_allowed(share, source.require_population())
+    if allowed:
+        source = source.with_every_example("`mistakes`" if share is None else "`epsilon`")
     check_destinations(
         Destination("output", output, CERTIFICATE),
         Destination("report", report, REPORT),
@@ -51,27 +53,33 @@ def certify(
     indistinguishable = source.indistinguishable()
 
     tolerated, proof = min(allowed, len(source.examples)), None
-    with progress_display(progress) as tell, limited_to(time_limit) as deadline:
+    seconds = source.default_seconds if time_limit is None else time_limit
+    with progress_display(progress) as tell, limited_to(seconds) as deadline:
         known, cover = best_cover(source, tolerated, deadline, tell)
         needs_proof = output is not None and cover.witness is None
-        if needs_proof and known is not None and not deadline.expired:
+        if needs_proof and known is not None and known.unlisted is None and not deadline.expired:
             from exactcert.certificates.proofs import find_proof
 
             tell("Looking for a proof of the minimum; Ctrl-C saves it without one", None)
             proof = find_proof(known, cover, tolerated, deadline)
 
     examples = source.examples if known is None else known.examples
+    undecided = source.undecided_without_search() if known is None else known.undecided()
+    if known is not None and known.unlisted is not None:
+        indistinguishable = known.without_errors()
+    is_optimal = cover.optimal and not undecided
     certificate = Certificate(
         size=len(cover.points),
         lower_bound=cover.lower_bound,
-        optimal=cover.optimal,
+        optimal=is_optimal,
         examples=[examples[point] for point in cover.points],
         indistinguishable=indistinguishable,
         witness=_witness(cover, known),
-        method=method_of(has_witness=cover.witness is not None, is_optimal=cover.optimal),
+        method=method_of(has_witness=cover.witness is not None, is_optimal=is_optimal),
         mistakes=allowed,
         epsilon=None if share is None else str(share),
         scope=source.scope,
+        undecided=undecided,
     )
     with keeping(certificate):
         if output is not None and origin is not None:

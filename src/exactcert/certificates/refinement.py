@@ -44,14 +44,22 @@ class _Refinement:
         known = self.source.known(self.deadline)
         while True:
             cover = self._cover(known)
+            if (unlisted := known.unlisted) is not None:
+                # A bound from the listed errors would hold only among the listed examples.
+                cover = Cover(cover.points, unlisted.lower_bound, unlisted.witness)
+                self.best = known, cover
+                self._tell(cover.lower_bound, len(cover.points))
             self.lower_bound = max(self.lower_bound, cover.lower_bound)
             more = self.source.refined(known, cover.points, self.mistakes, self.deadline)
             if more is None:
-                self.best = known, replace(cover, lower_bound=self.lower_bound)
-                return
-            if self.deadline.expired:
+                if known.unlisted is None:
+                    self.best = known, replace(cover, lower_bound=self.lower_bound)
                 return
             known = more
+            if known.unlisted is not None:
+                continue
+            if self.deadline.expired:
+                return
             deceivers = len(known.hypotheses)
             self.progress(f"At least {self.lower_bound} examples, from {deceivers} deceivers", None)
 

@@ -20,10 +20,16 @@ class Certificate(CertificateFields, Result):
         """The examples, and why no fewer can do."""
         tolerance = f", allowing mistakes up to {self.mistakes:,}" if self.mistakes else ""
         title = "Minimum certificate" if self.optimal else "Certificate"
+        if self.undecided:
+            title = "Incomplete test set"
         yield f"{title} of size {self.size:,} for {self.scope}{tolerance}:"
         yield from (f"  {example}" for example in self.examples)
-        if not self.optimal:
+        if names := self.undecided:
+            yield f"Undecided at the time limit, and not caught ({len(names):,}): {some(names)}."
+        elif not self.optimal:
             yield f"Stopped early: the minimum is between {self.lower_bound:,} and {self.size:,}."
+            if self.witness and len(self.witness) > 1:
+                yield f"The bound holds as no example catches two of: {some(self.witness)}."
         elif self.witness is None:
             yield "The solver proved that no smaller one exists."
         elif self.size > 1:

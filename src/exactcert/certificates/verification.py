@@ -76,6 +76,7 @@ def verify(path: PathLike, source: SourceLike | None = None) -> Verification:
     current = _source_of(Path(path), saved.source, source)
     try:
         _check_figures(saved, current)
+        current = _with_the_examples(saved, current)
         named = list(saved.witness or ())
         if saved.proof is not None:
             named += hypotheses_in(saved.proof)
@@ -129,6 +130,9 @@ def _check_figures(saved: SavedCertificate, source: Source) -> None:
         raise _Invalid("the source has changed since the certificate was made")
     if not source.is_described_by(saved.scope):
         raise _Invalid(f"its scope is {saved.scope!r}, but its source is {source.scope!r}")
+    if saved.undecided:
+        left = counted(len(saved.undecided), "hypothesis", "hypotheses")
+        raise _Invalid(f"it leaves {left} undecided")
     listed = len(set(map(str, saved.examples)))
     if not saved.size == listed == len(saved.examples):
         raise _Invalid(f"its size is {saved.size}, but it lists {counted(listed, 'example')}")
@@ -141,6 +145,16 @@ def _check_figures(saved: SavedCertificate, source: Source) -> None:
         epsilon = probability(saved.epsilon, "epsilon")
         if saved.mistakes != mistakes_allowed(epsilon, source.require_population()):
             raise _Invalid(f"an epsilon of {epsilon} does not allow {saved.mistakes} mistakes")
+
+
+def _with_the_examples(saved: SavedCertificate, source: Source) -> Source:
+    """A source that builds its examples has to be told of these."""
+    if saved.mistakes:
+        source = source.with_every_example("`mistakes`")
+    try:
+        return source.including(saved.examples)
+    except InputError as error:
+        raise _Invalid(str(error)) from None
 
 
 def _check_method(saved: SavedCertificate) -> None:
@@ -177,6 +191,8 @@ def _check_examples(saved: SavedCertificate, source: Source, known: Listing) -> 
 def _check_lower_bound(saved: SavedCertificate, known: Listing) -> str | None:
     """Why no certificate is smaller than the bound, or None if that could not be checked."""
     if saved.proof is not None:
+        if known.unlisted is not None:
+            raise _Invalid("its proof would need every example, and they are not listed")
         if not is_proof(saved.proof, saved.lower_bound, known, saved.mistakes):
             raise _Invalid(f"its proof does not show that {saved.lower_bound} examples are needed")
         argument = "its proof, by fractional packings of deceivers, holds in exact arithmetic"
@@ -196,8 +212,8 @@ def _check_witness(saved: SavedCertificate, known: Listing) -> None:
     if strangers := [name for name in names if name not in error_sets]:
         raise _Invalid(f"its witness {strangers[0]!r} is no hypothesis of the source")
     family = [error_sets[name] for name in names]
-    if len(family) != saved.size or not spec.are_disjoint_deceivers(family, saved.mistakes):
-        raise _Invalid(f"its witness is not a family of {saved.size} disjoint deceivers")
+    if len(family) != saved.lower_bound or not spec.are_disjoint_deceivers(family, saved.mistakes):
+        raise _Invalid(f"its witness is not a family of {saved.lower_bound} disjoint deceivers")
 
 
 def _search_below_the_bound(saved: SavedCertificate, known: Listing) -> str | None:
