@@ -1,5 +1,7 @@
 """Reading and writing files so that a failure names the file and loses nothing."""
 
+import codecs
+import io
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -11,6 +13,11 @@ from exactcert.spec.types.errors import InputError, NotSaved
 PathLike = str | os.PathLike[str]
 
 ENCODING = "utf-8-sig"
+
+MEGABYTE = 1 << 20
+MOST_UNPACKED_BYTES = 2048 * MEGABYTE
+FREELY_UNPACKED_BYTES, MOST_EXPANSION = 256 * MEGABYTE, 100
+"""Past that size, a packed file may hold only so many times its own size."""
 
 
 @contextmanager
@@ -32,12 +39,57 @@ def require_content(path: Path) -> None:
             raise InputError("the file is empty")
 
 
+def require_at_most(size: int, limit: int) -> None:
+    """Refuse content of more bytes than the limit."""
+    if size > limit:
+        raise InputError(f"its content passes the limit of {limit // MEGABYTE:,} MB")
+
+
+def unpacking_limit(path: Path) -> int:
+    """The most bytes that a compressed file may hold."""
+    in_proportion = MOST_EXPANSION * path.stat().st_size
+    return min(max(in_proportion, FREELY_UNPACKED_BYTES), MOST_UNPACKED_BYTES)
+
+
+def suffix_of(path: Path) -> str:
+    """The ending that tells the file's format, in lower case: `.csv` for `a.CSV.gz`."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def read_utf8(path: Path, limit: int | None = None) -> bytes:
+    """A text file as UTF-8 with no byte order mark. It may be gzipped, and may be UTF-16."""
+    if path.suffix.lower() == ".gz":
+        content = _unpacked(path, min(unpacking_limit(path), limit or MOST_UNPACKED_BYTES))
+    else:
+        if limit is not None:
+            require_at_most(path.stat().st_size, limit)
+        content = path.read_bytes()
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return content.decode("utf-16").encode()
+    return content.removeprefix(codecs.BOM_UTF8)
+
+
+def _unpacked(path: Path, limit: int) -> bytes:
+    import gzip  # Most commands need neither.
+    import zlib
+
+    content = io.BytesIO()
+    try:
+        with gzip.open(path) as file:
+            while part := file.read(MEGABYTE):
+                content.write(part)
+                require_at_most(content.tell(), limit)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"cannot be read as .gz: {error}") from None
+    return content.getvalue()
+
+
 def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
     """The lines that hold anything, trimmed, with their numbers from 1."""
-    with path.open(encoding=ENCODING) as file:
-        for number, line in enumerate(file, 1):
-            if text := line.strip():
-                yield number, text
+    file = io.TextIOWrapper(io.BytesIO(read_utf8(path)), encoding="utf-8")
+    for number, line in enumerate(file, 1):
+        if text := line.strip():
+            yield number, text
 
 
 def write_atomically(path: PathLike, content: bytes) -> None:

@@ -11,9 +11,10 @@ from exactcert.sources.listed import listed_source, with_population
 from exactcert.sources.source import Location, Reader, Source, SourceOptions
 
 
-def _read_file(
+def read_file(
     read: Callable[[Path, SourceOptions], Source], location: Location, options: SourceOptions
 ) -> Source:
+    """What `read` makes of the one file at the location, which any refusal then names."""
     path = Path(str(location))
     with blaming(str(location)):
         require_content(path)
@@ -36,13 +37,13 @@ def _table(path: Path, options: SourceOptions) -> Source:
 HYPERGRAPHS = Reader(
     "a .hgr file",
     accepts=lambda location: str(location).lower().endswith(".hgr"),
-    read=partial(_read_file, _hypergraph),
+    read=partial(read_file, _hypergraph),
     options={"population"},
 )
 _COLUMNS = {"model", "example", "correct", "wrong", "prediction", "label", "ignore"}
 TABLES = Reader(
     "a file",
     accepts=lambda location: True,
-    read=partial(_read_file, _table),
+    read=partial(read_file, _table),
     options={*_COLUMNS, "errors_only", "ones", "population"},
 )

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -71,8 +71,8 @@ def with_population(source: Source, population: int | None) -> Source:
         raise InputError(f"`population` is less than its {len(source.examples):,} examples")
     if source.population is not None:
         raise InputError(f"it has {source.population:,} examples, so leave out `population`")
-    names = source.hypotheses, source.examples
-    return listed_source(source.errors, *names, population, skipped_rows=source.skipped_rows)
+    whole = listed_source(source.errors, source.hypotheses, source.examples, population)
+    return replace(source, population=population, title=whole.title)
 
 
 def from_array(cells: ArrayLike, ones: Literal["wrong", "correct"] = "wrong") -> Source:

@@ -14,12 +14,13 @@ from exactcert.sources.classes import CLASSES
 from exactcert.sources.files import HYPERGRAPHS, TABLES
 from exactcert.sources.listed import from_array
 from exactcert.sources.source import Location, Reader, Source, SourceOptions
+from exactcert.sources.suites import COVERAGE, PIT, STRYKER
 from exactcert.spec.types.errors import InputError
 
 SourceLike = Source | PathLike | ArrayLike
 """A source, a location that needs no options, or a hypothesis × example array, true where wrong."""
 
-READERS = [AUDITS, CLASSES, HYPERGRAPHS, TABLES]
+READERS = [AUDITS, CLASSES, HYPERGRAPHS, STRYKER, PIT, COVERAGE, TABLES]
 """The first that accepts a location reads it. The last accepts any."""
 
 
@@ -27,7 +28,7 @@ def read_source(
     location: PathLike | Sequence[PathLike], **options: Unpack[SourceOptions]
 ) -> Source:
     """Read a table, a `.hgr` file, a class or audit folders. The options are the flags of `certify`."""
-    if unknown := set(options).difference(*(reader.options for reader in READERS)):
+    if unknown := set(options).difference(SourceOptions.__annotations__):
         raise TypeError(f"read_source() has no option {min(unknown)!r}")
     if isinstance(location, str | os.PathLike):
         return read_location(os.fspath(location), options)
