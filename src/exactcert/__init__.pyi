@@ -5,6 +5,8 @@ from .audits.plan import audit as audit
 from .audits.result import Audit as Audit
 from .audits.result import Mismatch as Mismatch
 from .certificates.certification import certify as certify
+from .certificates.coverage import coverage as coverage
+from .certificates.coverage_result import Coverage as Coverage
 from .certificates.result import Certificate as Certificate
 from .certificates.survival import Survival as Survival
 from .certificates.survival import expected_survivors as expected_survivors

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Mapping, Sequence
-from itertools import cycle
+from itertools import accumulate, cycle
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,7 @@ from exactcert.spec.types.errors import InputError
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
 DASHES = ["-", "--", "-.", ":"]
 CURVE_POINTS = 200
+MOST_POINTS_MARKED = 50
 _UNDATED: dict[str, dict[str, Any]] = {
     "png": {},
     "svg": {"Date": None},
@@ -109,6 +110,22 @@ def error_bars(counts: Sequence[int], edges: Sequence[float]) -> Figure:
         ylabel="Errors in that part",
         ylim=(0, 1.05 * max(*counts, 1)),
     )
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_locator(MaxNLocator(8, integer=True))
+    return figure
+
+
+def coverage_curve(given: Sequence[int], added: Sequence[int]) -> Figure:
+    """Hypotheses caught against examples run, from how many each is the first to catch."""
+    figure, [axes] = panels()
+    caught = list(accumulate([*given, *added], initial=0))
+    run, end = range(len(caught)), len(given)
+    curves = {"the given examples": (run[: end + 1], caught[: end + 1])}
+    if added:
+        curves["the additions"] = run[end:], caught[end:]
+    marker = "o" if len(caught) <= MOST_POINTS_MARKED else ""
+    draw_curves(axes, curves, marker, xlabel="Examples run", ylabel="Hypotheses caught")
+    axes.set_ylim(0, 1.05 * max(caught[-1], 1))
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(MaxNLocator(8, integer=True))
     return figure
