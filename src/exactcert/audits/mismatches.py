@@ -10,7 +10,7 @@ from exactcert.audits.result import Audit, Mismatch
 from exactcert.domains.protocols import Domain
 from exactcert.formats.bits import as_text
 from exactcert.impl.audit.batches import Batch, as_plain
-from exactcert.impl.audit.comparison import MODEL, TARGET, Comparison
+from exactcert.impl.audit.comparison import MODEL, TARGET, Comparison, Outcome
 from exactcert.impl.audit.loop import Example
 from exactcert.models.protocols import HasGates, Model
 
@@ -36,15 +36,19 @@ def replays(comparison: Comparison, model: Model, domain: Domain, wrong: Batch) 
                 raise comparison.without_batches(on_trust)
             found.append(Replay(example, None))
             continue
-        ports = _ports(model, outcome.differs[0])
-        mismatch = Mismatch(
-            input=wrong.plain(place) if isinstance(example, int) else example,
-            got=_label(outcome.given.labels[0], as_bits=ports is not None),
-            expected=_label(outcome.wanted.labels[0], as_bits=ports is not None),
-            ports=ports,
-        )
-        found.append(Replay(example, mismatch))
+        found.append(Replay(example, mismatch_of(outcome, model, wrong.take([place]), example)))
     return found
+
+
+def mismatch_of(outcome: Outcome, model: Model, wrong: Batch, example: Example) -> Mismatch:
+    """What went wrong on one input, from its outcome on its own."""
+    ports = _ports(model, outcome.differs[0])
+    return Mismatch(
+        input=wrong.plain(0) if isinstance(example, int) else example,
+        got=_label(outcome.given.labels[0], as_bits=ports is not None),
+        expected=_label(outcome.wanted.labels[0], as_bits=ports is not None),
+        ports=ports,
+    )
 
 
 def with_replays(result: Audit, found: list[Replay]) -> Audit:
