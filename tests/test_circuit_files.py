@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import exactcert as ec
-from exactcert.formats.circuits import SUFFIXES, read_circuit, write_circuit
+from exactcert.formats.circuits import WRITTEN_SUFFIXES, read_circuit, write_circuit
 from exactcert.impl.circuits.simulation import truth_tables
 from exactcert.properties.strategies import circuits
 from tests.support import ROOT
@@ -34,7 +34,7 @@ def named_circuits(draw):
     )
 
 
-@pytest.mark.parametrize("suffix", SUFFIXES)
+@pytest.mark.parametrize("suffix", WRITTEN_SUFFIXES)
 @IN_ONE_FOLDER
 @given(circuit=named_circuits())
 def test_round_trips(tmp_path, suffix, circuit):
@@ -42,7 +42,7 @@ def test_round_trips(tmp_path, suffix, circuit):
     assert columns(read_circuit(tmp_path / f"c{suffix}")) == columns(circuit)
 
 
-@pytest.mark.parametrize("suffix", SUFFIXES)
+@pytest.mark.parametrize("suffix", WRITTEN_SUFFIXES)
 @IN_ONE_FOLDER
 @given(circuit=circuits(), data=st.data())
 def test_damaged_files_are_read_or_refused(tmp_path, suffix, circuit, data):
@@ -61,7 +61,7 @@ def test_damaged_files_are_read_or_refused(tmp_path, suffix, circuit, data):
         assert len(ec.evaluate(damaged, "0" * damaged.inputs).outputs[0]) == len(damaged.outputs)
 
 
-@pytest.mark.parametrize("suffix", SUFFIXES)
+@pytest.mark.parametrize("suffix", WRITTEN_SUFFIXES)
 def test_no_cut_file_is_read_as_another_function(tmp_path, suffix):
     path = tmp_path / f"c{suffix}"
     circuit = ec.load_function("addition:1")
@@ -235,7 +235,7 @@ def test_public_small_files(public_data, refusal):
     assert "1" in "".join(dont_cares(ec.load_function(folder / "pla/inc.pla")))
 
 
-@pytest.mark.parametrize("suffix", SUFFIXES)
+@pytest.mark.parametrize("suffix", WRITTEN_SUFFIXES)
 def test_public_covers_convert(public_data, tmp_path, suffix):
     for path in (public_data / "circuits/pla").glob("*.pla"):
         ec.convert(path, tmp_path / f"c{suffix}")

@@ -9,7 +9,11 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
 
-from exactcert.spec.types.circuits import Circuit, Draft, Gate, Wire, ports
+import numpy as np
+
+from exactcert.impl.circuits.gate_table import CODES, GateTable, in_place_of, renamed, rows_of
+from exactcert.impl.runtime.arrays import Indices, indices
+from exactcert.spec.types.circuits import Circuit, Kind, Wire, ports
 
 FALSE, TRUE = 0, 1
 AND, XOR = 0, 1
@@ -19,37 +23,62 @@ MOST_FACTORS = 32
 Node = tuple[int, int, int]
 """The operation and its two literals."""
 
+_MOST_LITERALS = 1 << 32
+"""More than memory could hold. A node is looked up by one number, with its literals as digits."""
+
+
+class Nodes:
+    """A graph's nodes, as three columns of machine integers."""
+
+    def __init__(self, rows: Indices) -> None:
+        self.operations, self.firsts, self.seconds = (array("q", c.tobytes()) for c in rows.T)
+
+    def __len__(self) -> int:
+        return len(self.operations)
+
+    def __getitem__(self, node: int) -> Node:
+        return self.operations[node], self.firsts[node], self.seconds[node]
+
 
 class XorAndGraph:
     """Nodes in topological order. Without `with_xor` it is an and-inverter graph."""
 
     def __init__(self, inputs: int, with_xor: bool = True) -> None:
         self.inputs = inputs
-        self.nodes: list[Node] = [(AND, FALSE, FALSE)] * (inputs + 1)
+        self.nodes = Nodes(np.full((inputs + 1, 3), (AND, FALSE, FALSE), dtype=np.int64))
         self._with_xor = with_xor
-        self._known: dict[Node, int] = {}
+        self._known: dict[int, int] = {}
         self._sums: dict[tuple[tuple[int, int], ...], list[int]] = {}
+
+    def arrays(self) -> Indices:
+        """A copy of the nodes, with a row for each."""
+        return np.column_stack((self.nodes.operations, self.nodes.firsts, self.nodes.seconds))
 
     def to_bytes(self) -> bytes:
         """The nodes as machine integers, for another process on this machine."""
-        return array("q", chain([self.inputs], chain.from_iterable(self.nodes))).tobytes()
+        return indices([self.inputs]).tobytes() + self.arrays().tobytes()
 
     @classmethod
     def from_bytes(cls, content: bytes) -> "XorAndGraph":
         """The graph that `to_bytes` gave, with the same literals."""
-        numbers = iter(array("q", content))
-        graph = cls(inputs=next(numbers))
-        graph.nodes = list(zip(numbers, numbers, numbers, strict=True))
+        numbers = np.frombuffer(content, dtype=np.int64)
+        graph = cls(inputs=int(numbers[0]))
+        graph.nodes = Nodes(numbers[1:].reshape(-1, 3))
         return graph
 
     def input_literals(self) -> range:
         """The literals of x1 … xn."""
         return range(2, 2 * self.inputs + 2, 2)
 
-    def _node(self, node: Node) -> int:
-        literal = self._known.setdefault(node, 2 * len(self.nodes))
-        if literal == 2 * len(self.nodes):
-            self.nodes.append(node)
+    def _node(self, operation: int, a: int, b: int) -> int:
+        nodes = self.nodes
+        key = 2 * (a * _MOST_LITERALS + b) + operation
+        new = 2 * len(nodes.operations)
+        literal = self._known.setdefault(key, new)
+        if literal == new:
+            nodes.operations.append(operation)
+            nodes.firsts.append(a)
+            nodes.seconds.append(b)
         return literal
 
     def both(self, a: int, b: int) -> int:
@@ -58,7 +87,7 @@ class XorAndGraph:
             a, b = b, a
         if a == FALSE or a == b ^ 1:
             return FALSE
-        return b if a in (TRUE, b) else self._node((AND, a, b))
+        return b if a in (TRUE, b) else self._node(AND, a, b)
 
     def either(self, a: int, b: int) -> int:
         """The literal of a ∨ b."""
@@ -71,7 +100,7 @@ class XorAndGraph:
         if a in (FALSE, b):
             return a ^ b ^ flip
         if self._with_xor:
-            return self._node((XOR, a, b)) ^ flip
+            return self._node(XOR, a, b) ^ flip
         return self.both(self.both(a, b) ^ 1, self.either(a, b)) ^ flip
 
     def all(self, literals: Iterable[int]) -> int:
@@ -145,27 +174,33 @@ class XorAndGraph:
 
     def add(self, circuit: Circuit, inputs: Sequence[int] | None = None) -> list[int]:
         """The literals of the circuit's outputs, then of any don't-cares."""
-        values = list(self.input_literals() if inputs is None else inputs)
+        # A wire is its own index here, since ~s counts from the end.
+        values = array("q", [FALSE]) * (2 * (circuit.inputs + len(circuit.gates)))
+        for signal, literal in enumerate(self.input_literals() if inputs is None else inputs):
+            values[signal], values[~signal] = literal, literal ^ 1
 
-        def read(wires: Iterable[Wire]) -> list[int]:
-            return [values[wire] if wire >= 0 else values[~wire] ^ 1 for wire in wires]
+        def factors(wire: Wire) -> frozenset[int]:
+            gate = circuit.gates[wire - circuit.inputs] if wire >= circuit.inputs else None
+            if gate and gate.kind == "and" and 0 < len(gate.wires) <= MOST_FACTORS:
+                return frozenset([values[factor] for factor in gate.wires])
+            return frozenset([values[wire]])
 
-        sums = Counter((gate.wires, gate.weights) for gate in circuit.gates if gate.weights)
-        products: dict[Wire, list[int]] = {}
-        for signal, gate in enumerate(circuit.gates, circuit.inputs):
-            literals = read(gate.wires)
-            if gate.kind == "and" and len(literals) == 2:  # Most gates of a large circuit.
-                values.append(self.both(*literals))
-            elif gate.kind == "or" and len(literals) > 2:
-                terms = (products.get(wire) or read([wire]) for wire in gate.wires)
-                values.append(self._factored(list(map(frozenset, terms))))
-            elif sums and sums[gate.wires, gate.weights] > 2:
-                values.append(self.at_least(literals, gate.weights, gate.threshold, in_row=True))
+        sums = None
+        for signal, (kind, wires, weights, threshold) in enumerate(
+            rows_of(circuit), circuit.inputs
+        ):
+            if kind == "and" and len(wires) == 2:  # Most gates of a large circuit.
+                literal = self.both(values[wires[0]], values[wires[1]])
+            elif kind == "or" and len(wires) > 2:
+                literal = self._factored(list(map(factors, wires)))
+            elif kind == "threshold":
+                sums = sums or _uses_of_sums(circuit)
+                in_row = sums[wires, weights] > 2
+                literal = self.at_least([values[w] for w in wires], weights, threshold, in_row)
             else:
-                values.append(self._gate(gate, literals))
-            if gate.kind == "and" and len(literals) <= MOST_FACTORS:
-                products[signal] = literals
-        return read(ports(circuit))
+                literal = self._plain_gate(kind, [values[wire] for wire in wires])
+            values[signal], values[~signal] = literal, literal ^ 1
+        return [values[wire] for wire in ports(circuit)]
 
     def _factored(self, products: list[frozenset[int]]) -> int:
         """An OR of ANDs, with shared literals taken out. A look-up table shrinks by half."""
@@ -180,29 +215,23 @@ class XorAndGraph:
             products = [p for p in products if common not in p]
         return self.any(terms + [self.all(sorted(p)) for p in products])
 
-    def _gate(self, gate: Gate, literals: list[int]) -> int:
-        match gate.kind:
-            case "and":
-                return self.all(literals)
-            case "or":
-                return self.any(literals)
-            case "not":
-                return literals[0] ^ 1
-            case "xor":
-                return _balanced(self.differ, literals, FALSE)
-            case "threshold":
-                return self.at_least(literals, gate.weights, gate.threshold)
+    def _plain_gate(self, kind: Kind, literals: list[int]) -> int:
+        if kind == "not":
+            return literals[0] ^ 1
+        if kind == "xor":
+            return _balanced(self.differ, literals, FALSE)
+        return self.all(literals) if kind == "and" else self.any(literals)
 
     def cone(self, roots: Iterable[int]) -> list[int]:
         """The gates that the roots depend on, in order."""
+        firsts, seconds = self.nodes.firsts, self.nodes.seconds
         needed = bytearray(len(self.nodes))
         for root in roots:
             needed[root >> 1] = 1
         found = []
         for node in range(len(self.nodes) - 1, self.inputs, -1):
             if needed[node]:
-                _, a, b = self.nodes[node]
-                needed[a >> 1] = needed[b >> 1] = 1
+                needed[firsts[node] >> 1] = needed[seconds[node] >> 1] = 1
                 found.append(node)
         return found[::-1]
 
@@ -210,19 +239,30 @@ class XorAndGraph:
 def lowered(circuit: Circuit, with_xor: bool) -> Circuit:
     """The same function in two-input ANDs, XORs if allowed, and perhaps the constant 0."""
     graph = XorAndGraph(circuit.inputs, with_xor)
-    draft = Draft(circuit.inputs)
     roots = graph.add(circuit)
-    wires = dict(enumerate(range(circuit.inputs), 1))
-
-    def wire_of(literal: int) -> Wire:
-        return ~wires[literal >> 1] if literal & 1 else wires[literal >> 1]
-
-    for node in graph.cone(roots):
-        operation, a, b = graph.nodes[node]
-        wires[node] = draft.add("xor" if operation == XOR else "and", (wire_of(a), wire_of(b)))
+    cone = indices(graph.cone(roots))
+    nodes = graph.arrays()[cone]
+    kinds = np.where(nodes[:, 0] == XOR, CODES["xor"], CODES["and"])
+    fan_ins = np.full(len(cone), 2)
     if FALSE in roots or TRUE in roots:
-        wires[0] = draft.add("or", ())
-    return draft.in_place_of(circuit, list(map(wire_of, roots)))
+        kinds, fan_ins = np.append(kinds, CODES["or"]), np.append(fan_ins, 0)
+    kept = np.concatenate((np.arange(1, circuit.inputs + 1), cone, [0]))
+    signal_of_node = np.empty(len(graph.nodes), dtype=np.int64)
+    signal_of_node[kept] = np.arange(len(kept))
+    wires = renamed(as_wires(nodes[:, 1:].ravel()), signal_of_node)
+    ends = renamed(as_wires(indices(roots)), signal_of_node)
+    return in_place_of(circuit, GateTable.unweighted(kinds, fan_ins, wires), ends)
+
+
+def as_wires(literals: Indices) -> Indices:
+    """Each literal as a wire that reads its node's number."""
+    return np.where(literals & 1, ~(literals >> 1), literals >> 1)
+
+
+def _uses_of_sums(circuit: Circuit) -> Counter[tuple[tuple[Wire, ...], tuple[int, ...]]]:
+    """How many threshold gates have each choice of wires and weights."""
+    rows = rows_of(circuit)
+    return Counter((wires, weights) for kind, wires, weights, _ in rows if kind == "threshold")
 
 
 def _balanced(combine: Callable[[int, int], int], literals: Iterable[int], empty: int) -> int:

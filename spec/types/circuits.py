@@ -4,7 +4,8 @@ Signals are numbered from 0: the inputs, then the gates in order. A wire is a si
 is, −s − 1) for its negation. An AND of nothing is the constant 1, and an OR of nothing is 0.
 """
 
-from collections.abc import Iterable
+from abc import abstractmethod
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -26,12 +27,20 @@ class Gate:
     """A threshold gate fires when the weights of its true wires sum to at least this."""
 
 
+class PackedGates(Sequence[Gate]):
+    """What a large circuit may have in place of a tuple of gates, with no object for each."""
+
+    @abstractmethod
+    def are_well_formed(self, inputs: int) -> bool:
+        """Whether they pass the checks of a `Circuit` with so many inputs."""
+
+
 @dataclass(frozen=True)
 class Circuit:
     """Gates in an order in which each reads only earlier signals. Making one checks that."""
 
     inputs: int
-    gates: tuple[Gate, ...]
+    gates: Sequence[Gate]
     outputs: tuple[Wire, ...]
     input_names: tuple[str, ...] | None = None
     output_names: tuple[str, ...] | None = None
@@ -39,16 +48,9 @@ class Circuit:
     """For each output, a wire that is true where its value does not matter."""
 
     def __post_init__(self) -> None:
-        for signal, gate in enumerate(self.gates, self.inputs):
-            problem = None
-            if gate.wires and not -signal <= min(gate.wires) <= max(gate.wires) < signal:
-                problem = "reads a signal that is not defined before it"
-            elif len(gate.weights) != (len(gate.wires) if gate.kind == "threshold" else 0):
-                problem = "has the wrong number of weights"
-            elif gate.kind == "not" and len(gate.wires) != 1:
-                problem = "is a NOT, so it takes one wire"
-            if problem:
-                raise InputError(f"gate {signal - self.inputs} {problem}")
+        is_sound = isinstance(self.gates, PackedGates) and self.gates.are_well_formed(self.inputs)
+        if not is_sound:
+            self._check_each_gate()
         signals = self.inputs + len(self.gates)
         roots = self.outputs + (self.dont_cares or ())
         if self.inputs < 0 or not all(-signals <= wire < signals for wire in roots):
@@ -60,6 +62,18 @@ class Circuit:
         ):
             if entries is not None and len(entries) != count:
                 raise InputError(f"{what} has {len(entries)} entries, not {count}")
+
+    def _check_each_gate(self) -> None:
+        for signal, gate in enumerate(self.gates, self.inputs):
+            problem = None
+            if gate.wires and not -signal <= min(gate.wires) <= max(gate.wires) < signal:
+                problem = "reads a signal that is not defined before it"
+            elif len(gate.weights) != (len(gate.wires) if gate.kind == "threshold" else 0):
+                problem = "has the wrong number of weights"
+            elif gate.kind == "not" and len(gate.wires) != 1:
+                problem = "is a NOT, so it takes one wire"
+            if problem:
+                raise InputError(f"gate {signal - self.inputs} {problem}")
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from exactcert.audits.equivalence import confirmed, replay
 from exactcert.deceivers.protocols import LABEL_SAMPLES, Choices, Damage, Override
+from exactcert.impl.circuits import structure
+from exactcert.impl.circuits.gate_table import rows_of
 from exactcert.impl.circuits.graph import TRUE, XorAndGraph
 from exactcert.impl.circuits.plan import Question, count_models, findings
 from exactcert.impl.runtime.deadline import Deadline
@@ -54,10 +57,10 @@ class DeceivableCircuit:
     def override(self, block: Trigger, label: int) -> Override:
         """The construction of appendix B that keeps the circuit in its own family."""
         construction, model = _override(self._circuit, block, label, self._at)
-        before = circuits.pruned(self._circuit)
+        before = structure.pruned(self._circuit)
         added = {
             "gates": circuits.size(model) - circuits.size(before),
-            "depth": circuits.depth(model) - circuits.depth(before),
+            "depth": structure.depth(model) - structure.depth(before),
         }
         return Override(model, construction, added)
 
@@ -111,11 +114,16 @@ def _override(circuit: Circuit, block: Trigger, label: int, at: int) -> tuple[st
     wire = circuit.outputs[at]
     index = signal_of(wire) - circuit.inputs
     top_kind = circuit.gates[index].kind if index >= 0 else None
+    rebuilt = partial(structure.with_output_rebuilt, circuit, at)
     if top_kind == "threshold":
-        return "Proposition B.4", overrides.threshold_override(circuit, block, label, at)
-    if all(len(gate.wires) <= 2 for gate in circuit.gates):
-        return "Proposition B.6", overrides.fan_in_two_override(circuit, block, label, at)
+        override = partial(overrides.threshold_override, trigger=block, label=label)
+        return "Proposition B.4", rebuilt(override, opens_its_gate=True)
+    if all(len(wires) <= 2 for _, wires, _, _ in rows_of(circuit)):
+        override = partial(overrides.fan_in_two_override, trigger=block, label=label)
+        return "Proposition B.6", rebuilt(override, opens_its_gate=False)
     forcible_kind = "or" if label else "and"
     if wire >= 0 and top_kind == forcible_kind:
-        return "Proposition B.5", overrides.one_sided_override(circuit, block, at)
-    return "Theorem B.2", overrides.unbounded_override(circuit, block, label, at)
+        override = partial(overrides.one_sided_override, trigger=block)
+        return "Proposition B.5", rebuilt(override, opens_its_gate=True)
+    override = partial(overrides.unbounded_override, trigger=block, label=label)
+    return "Theorem B.2", rebuilt(override, opens_its_gate=False)

@@ -8,6 +8,7 @@ from pathlib import Path
 from exactcert.formats.circuits import circuit_file_kind, encode_circuit
 from exactcert.formats.destinations import Destination, FileKind, check_destinations
 from exactcert.formats.files import PathLike, write_atomically
+from exactcert.impl.circuits import structure
 from exactcert.impl.runtime.deadline import NO_LIMIT, Deadline
 from exactcert.models.loading import FunctionLike, as_model, files_of
 from exactcert.models.protocols import CanBeSaved, HasGates, Model
@@ -63,7 +64,7 @@ def convert(
         return Conversion(path=str(path))
     return Conversion(
         gates=circuits.size(file.circuit),
-        depth=circuits.depth(file.circuit),
+        depth=structure.depth(file.circuit),
         dont_cares_dropped=file.drops_dont_cares,
         path=str(path),
     )

@@ -3,94 +3,110 @@
 import re
 from pathlib import Path
 
-from exactcert.formats.circuits import netlists
-from exactcert.formats.circuits.netlists import Build, Definition, Netlist, product_term, sum_of
+from exactcert.formats.circuits import cell_types, limits
+from exactcert.formats.circuits.cell_types import CellType
+from exactcert.formats.circuits.designs import Design
+from exactcert.formats.circuits.names import port_names, signal_names, text_of
+from exactcert.formats.circuits.wiring import Wiring
 from exactcert.formats.files import numbered_lines
-from exactcert.spec.types.circuits import Circuit, Draft, Gate, Kind, Wire
+from exactcert.impl.circuits.gate_table import rows_of
+from exactcert.spec.types.circuits import Circuit, Kind
 from exactcert.spec.types.errors import InputError
+from exactcert.spec.types.netlists import CellKind
 
 MOST_LUT_INPUTS = 16
 
 _PORT = re.compile(r"(INPUT|OUTPUT)\s*\(\s*([^\s(),=]+)\s*\)", re.IGNORECASE)
 _GATE = re.compile(r"([^\s(),=]+)\s*=\s*(\w++)\s*(0[xX][0-9a-fA-F]+)?\s*(?:\(([^()]*)\))?")
-_KINDS: dict[str, Kind] = {"AND": "and", "OR": "or", "XOR": "xor"}
-_NEGATED: dict[str, Kind] = {"NAND": "and", "NOR": "or", "XNOR": "xor", "NXOR": "xor"}
-_FIXED: dict[str, tuple[int, Build]] = {
-    "BUF": (1, netlists.buffer),
-    "BUFF": (1, netlists.buffer),
-    "NOT": (1, lambda draft, wires: draft.add("not", wires)),
-    "GND": (0, lambda draft, _: draft.add("or", [])),
-    "VDD": (0, lambda draft, _: draft.add("and", [])),
-    "MUX": (3, lambda d, wires: sum_of(d, [product_term(d, wires, p) for p in ("11-", "0-1")])),
+_OF_ANY_WIDTH: dict[str, CellKind] = {
+    "AND": "and",
+    "OR": "or",
+    "XOR": "xor",
+    "NAND": "nand",
+    "NOR": "nor",
+    "XNOR": "xnor",
+    "NXOR": "xnor",
 }
+_OF_ONE_WIDTH = {
+    "BUF": cell_types.BUFFER,
+    "BUFF": cell_types.BUFFER,
+    "NOT": cell_types.gate("not", 1),
+    "GND": cell_types.ZERO,
+    "VDD": cell_types.ONE,
+    "MUX": cell_types.cover(3, ["11-", "0-1"], kind="mux"),
+}
+_RAILS = {"gnd": cell_types.ZERO, "vdd": cell_types.ONE}
+"""ABC takes these names for constants where no line defines them."""
 
 
-def read(path: Path) -> Circuit:
+def read(path: Path) -> Design:
     """The circuit, whose gates may be defined in any order."""
-    netlist = Netlist()
+    wiring = Wiring()
+    types: dict[tuple[str, str, int], CellType] = {}
     for number, line in numbered_lines(path):
         text = line.partition("#")[0].strip()
-        if port := _PORT.fullmatch(text):
+        if gate := _GATE.fullmatch(text):
+            name, kind, table, operands = gate.groups("")
+            reads = operands.replace(",", " ").split()
+            key = kind, table, len(reads)
+            if key not in types:
+                types[key] = _cell_type(kind.upper(), table, len(reads), number)
+            wiring.add_cell(number, types[key], [*reads, name])
+        elif port := _PORT.fullmatch(text):
             if port[1].upper() == "INPUT":
-                netlist.add_input(port[2], number)
+                wiring.inputs.append((port[2], number))
             else:
-                netlist.outputs.append((port[2], number))
-        elif gate := _GATE.fullmatch(text):
-            reads = (gate[4] or "").replace(",", " ").split()
-            build = _builder(gate[2].upper(), gate[3], len(reads), number)
-            netlist.define(gate[1], Definition(number, reads, build))
+                wiring.add_output(port[2], number)
         elif text:
             raise InputError(
                 f"line {number}: expected a port or 'y = AND(a, b)', found {text[:40]!r}"
             )
-    if not netlist.outputs:
+    if not wiring.outputs:
         raise InputError("no line declares an OUTPUT; is the file whole?")
-    return netlist.circuit()
+    wiring.imply(_RAILS)
+    return wiring.design()
 
 
-def _builder(kind: str, table: str | None, fan_in: int, line: int) -> Build:
+def _cell_type(kind: str, table: str, fan_in: int, line: int) -> CellType:
     if kind.startswith("DFF"):
-        raise netlists.sequential(f"line {line}", kind)
+        raise limits.sequential(f"line {line}", kind)
     if kind == "LUT" and table:
-        netlists.require_within(fan_in, MOST_LUT_INPUTS, "inputs to a LUT", line)
+        limits.require_within(fan_in, MOST_LUT_INPUTS, "inputs to a LUT", line)
         if int(table, 16) >> (2**fan_in):
             raise InputError(f"line {line}: the table {table[:20]} is too long for {fan_in} inputs")
-        return lambda draft, wires: _look_up(draft, wires, int(table, 16))
-    if table or kind not in (*_KINDS, *_NEGATED, *_FIXED):
+        return _look_up(fan_in, int(table, 16))
+    if table or kind not in (*_OF_ANY_WIDTH, *_OF_ONE_WIDTH):
         raise InputError(f"line {line}: unknown gate {kind[:20]!r}")
-    if kind in _FIXED and fan_in == _FIXED[kind][0]:
-        return _FIXED[kind][1]
-    if kind in _FIXED or not fan_in:
+    if kind in _OF_ONE_WIDTH and fan_in == _OF_ONE_WIDTH[kind].function.inputs:
+        return _OF_ONE_WIDTH[kind]
+    if kind in _OF_ONE_WIDTH or not fan_in:
         raise InputError(f"line {line}: {kind} cannot take {fan_in} inputs")
-    if kind in _KINDS:
-        return lambda draft, wires: draft.add(_KINDS[kind], wires)
-    return lambda draft, wires: ~draft.add(_NEGATED[kind], wires)
+    return cell_types.gate(_OF_ANY_WIDTH[kind], fan_in)
 
 
-def _look_up(draft: Draft, wires: list[Wire], table: int) -> Wire:
-    """The first wire is the lowest bit of the index into the table."""
-    rows = [row for row in range(2 ** len(wires)) if (table >> row) & 1]
-    patterns = ["".join(str((row >> place) & 1) for place in range(len(wires))) for row in rows]
-    return sum_of(draft, [product_term(draft, wires, pattern) for pattern in patterns])
+def _look_up(fan_in: int, table: int) -> CellType:
+    """The first pin is the lowest bit of the index into the table."""
+    rows = [row for row in range(2**fan_in) if (table >> row) & 1]
+    patterns = ["".join(str((row >> place) & 1) for place in range(fan_in)) for row in rows]
+    return cell_types.cover(fan_in, patterns)
 
 
 def as_bytes(circuit: Circuit) -> bytes:
     """The file of a circuit in plain gates, with no negated wire."""
     if not circuit.outputs:
         raise InputError("BENCH cannot hold a circuit with no output")
-    inputs, outputs = netlists.port_names(circuit, "(),=#")
-    names = netlists.signal_names(circuit, inputs, outputs)
+    inputs, outputs = port_names(circuit, "(),=#")
+    names = signal_names(circuit, inputs, outputs)
     lines = [*(f"INPUT({name})" for name in inputs), *(f"OUTPUT({name})" for name in outputs)]
-    for name, gate in zip(names[circuit.inputs :], circuit.gates, strict=True):
-        lines.append(f"{name} = {_expression(gate, names)}")
+    for name, (kind, wires, _, _) in zip(names[circuit.inputs :], rows_of(circuit), strict=True):
+        lines.append(f"{name} = {_expression(kind, [names[wire] for wire in wires])}")
     ends = zip(outputs, circuit.outputs, strict=True)
     lines += [f"{name} = BUFF({names[wire]})" for name, wire in ends if names[wire] != name]
-    return netlists.text_of(lines)
+    return text_of(lines)
 
 
-def _expression(gate: Gate, names: list[str]) -> str:
-    if not gate.wires:
-        return "vdd" if gate.kind == "and" else "gnd"
-    is_copy = len(gate.wires) == 1 and gate.kind != "not"
-    kind = "BUFF" if is_copy else gate.kind.upper()
-    return f"{kind}({', '.join(names[wire] for wire in gate.wires)})"
+def _expression(kind: Kind, operands: list[str]) -> str:
+    if not operands:
+        return "vdd" if kind == "and" else "gnd"
+    is_copy = len(operands) == 1 and kind != "not"
+    return f"{'BUFF' if is_copy else kind.upper()}({', '.join(operands)})"

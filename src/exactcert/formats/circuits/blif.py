@@ -1,106 +1,138 @@
-"""Berkeley BLIF: covers, subcircuits and external don't-cares."""
+"""Berkeley BLIF: covers, subcircuits and external don't-cares, with what Yosys and VTR add."""
 
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from functools import partial
-from graphlib import CycleError, TopologicalSorter
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
-from exactcert.formats.circuits import netlists
-from exactcert.formats.circuits.netlists import Definition, Netlist, product_term, sum_of
-from exactcert.formats.files import numbered_lines
-from exactcert.spec.circuits.semantics import pruned
-from exactcert.spec.types.circuits import Circuit, Draft, Gate, Wire, signal_of
+from exactcert.formats.circuits import cell_types, limits
+from exactcert.formats.circuits.cell_types import CellType
+from exactcert.formats.circuits.designs import Design
+from exactcert.formats.circuits.hierarchy import Instance, Model, flattened
+from exactcert.formats.circuits.names import port_names, signal_names, text_of
+from exactcert.formats.circuits.wiring import WiredDesign, Wiring
+from exactcert.formats.files import ENCODING
+from exactcert.impl.circuits.gate_table import rows_of
+from exactcert.impl.circuits.structure import extended, pruned
+from exactcert.spec.types.circuits import Circuit, Gate, Kind, Wire
 from exactcert.spec.types.errors import InputError
+from exactcert.spec.types.netlists import Netlist
 
-# Timing constraints, and the annotations that Yosys adds. None of them changes the function.
-_IGNORED = (".area", ".attr", ".clock", ".cname", ".cycle", ".default_", ".delay", ".input_")
-_IGNORED_TOO = (".max_input_load", ".output_", ".param", ".wire")
+# Timing constraints, and the annotations of extended BLIF. None of them changes the function.
+_IGNORED = ("area", "attr", "clock", "cname", "cycle", "default_", "delay", "input_")
+_IGNORED_TOO = ("max_input_load", "output_", "param", "wire")
 
-
-@dataclass
-class _Instance:
-    line: int
-    model: str
-    connections: dict[str, str]
-
-
-@dataclass
-class _Model:
-    netlist: Netlist = field(default_factory=Netlist)
-    instances: list[_Instance] = field(default_factory=list)
-    dont_cares: "_Model | None" = None
+_COMMENT = re.compile(r"#.*")
+_LINE_BREAK = re.compile(r"\\\s*\n")
+_CONTINUATION = re.compile(rf"{_LINE_BREAK.pattern}(?:.*{_LINE_BREAK.pattern})*.*")
+_BEFORE_A_COMMAND = re.compile(r"\n[ \t]*\.")
+_NEVER = "#never"
+"""A signal for the constant 0. No file can have it, since # starts a comment."""
 
 
-def read(path: Path) -> Circuit:
-    """The file's first model, flattened."""
-    models = _models(path)
-    if not models:
-        raise InputError("the file holds no model")
-    top = next(iter(models.values()))
-    netlist = _flattened(top, models)
-    if not netlist.outputs:
+@dataclass(frozen=True)
+class _WithDontCares:
+    main: WiredDesign
+    exceptions: WiredDesign
+    """It has the same inputs, and an output for each of the main network's."""
+
+    def circuit(self) -> Circuit:
+        main = self.main.circuit()
+        both, dont_cares = extended(main, self.exceptions.circuit(), range(main.inputs))
+        return replace(both, dont_cares=tuple(dont_cares))
+
+    def netlist(self) -> Netlist:
+        return self.main.netlist()
+
+
+def read(path: Path) -> Design:
+    """The file's first model that is not a black box, flattened."""
+    return parse(path.read_text(encoding=ENCODING))
+
+
+def parse(text: str) -> Design:
+    """As `read`, from a file's text."""
+    models = _models(text)
+    top = next((model for model in models.values() if not model.is_black_box), None)
+    if top is None:
+        raise InputError("the file holds no model" + (", only black boxes" if models else ""))
+    main = flattened(top, models)
+    if not main.inputs and not main.outputs:
+        _infer_ports(main)
+    if not main.outputs:
         raise InputError("the model has no output; is the file whole?")
-    circuit = netlist.circuit()
     if top.dont_cares is None:
-        return circuit
-    draft = Draft(circuit.inputs, list(circuit.gates))
-    external = top.dont_cares.netlist
-    wires = external.build(draft, {name: at for at, name in enumerate(netlist.inputs)})
-    declared = dict(external.outputs) or external.definitions
-    dont_cares = [wires[n] if n in declared else draft.add("or", []) for n, _ in netlist.outputs]
-    return draft.in_place_of(circuit, [*circuit.outputs, *dont_cares])
+        return main.design()
+    return _WithDontCares(main.design(), _exceptions_to(main, flattened(top.dont_cares, models)))
 
 
-def _statements(path: Path) -> Iterator[tuple[int, list[str]]]:
-    """The words of each line, with comments dropped and continued lines joined."""
-    words: list[str] = []
-    first = 0
-    for number, line in numbered_lines(path):
-        text = line.partition("#")[0].rstrip()
-        if not words:
-            first = number
-        words += text.removesuffix("\\").split()
-        if words and not text.endswith("\\"):
-            yield first, words
-            words = []
-    if words:
-        raise InputError(f"line {first}: the file ends in the middle of a continued line")
+def _infer_ports(wiring: Wiring) -> None:
+    """The format's rule: what no cell defines is an input, and what none reads is an output."""
+    read = {name: line for line, _, terminals in wiring.cells() for name in terminals[:-1]}
+    defined = {terminals[-1]: line for line, _, terminals in wiring.cells()}
+    wiring.inputs = [(name, line) for name, line in read.items() if name not in defined]
+    wiring.outputs = [(name, line) for name, line in defined.items() if name not in read]
 
 
-def _models(path: Path) -> dict[str, _Model]:
-    models: dict[str, _Model] = {}
-    model: _Model | None = None
-    rows: list[list[str]] | None = None
-    fan_in = line = 0
+def _exceptions_to(main: Wiring, external: Wiring) -> WiredDesign:
+    """The `.exdc` network on the main one's ports. An output that it leaves out always matters."""
+    declared = dict(external.outputs) or {names[-1]: line for line, _, names in external.cells()}
+    external.inputs, external.outputs = main.inputs, []
+    for name, line in main.outputs:
+        external.add_output(name if name in declared else _NEVER, declared.get(name, line))
+    external.imply({_NEVER: cell_types.ZERO})
+    return external.design()
+
+
+def _statements(text: str) -> list[str]:
+    """The text, cut at the dot of each command. Comments and continuations go, but no newline."""
+
+    def joined(continuation: re.Match[str]) -> str:
+        return _LINE_BREAK.sub(" ", continuation[0]) + "\n" * continuation[0].count("\n")
+
+    text = _COMMENT.sub("", text).rstrip()
+    if text.endswith("\\"):
+        last = text.count("\n") + 1
+        raise InputError(f"line {last}: the file ends in the middle of a continued line")
+    return _BEFORE_A_COMMAND.split("\n" + _CONTINUATION.sub(joined, text))
+
+
+def _models(text: str) -> dict[str, Model]:
+    preamble, *statements = _statements(text)
+    _require_no_rows(preamble, 0)
+    models: dict[str, Model] = {}
+    model: Model | None = None
+    covers: dict[tuple[int, str], CellType] = {}  # Most files repeat a few, so each is read once.
     closes_models = False
-    for line, (first, *words) in _statements(path):
-        if not first.startswith("."):
-            if rows is None:
-                raise InputError(
-                    f"line {line}: expected a command such as .names, not {first[:40]!r}"
-                )
-            rows.append(_row([first, *words], fan_in, rows, line))
-            continue
-        command, rows = first.lower(), None
-        if command == ".model" or not models:
-            name = " ".join(words) if command == ".model" else ""
+    line, next_line = 0, preamble.count("\n") + 1
+    command, words, rows = "", list[str](), ""
+    for statement in statements:
+        line, next_line = next_line, next_line + statement.count("\n") + 1
+        head, _, rows = statement.partition("\n")
+        words = head.split() or [""]
+        command = words.pop(0).lower()
+        if command == "model" or not models:
+            name = " ".join(words) if command == "model" else ""
             if name in models:
                 raise InputError(f"line {line}: there are two models named {name!r}")
-            model = models[name] = _Model()
+            model = models[name] = Model()
         if model is None:
-            raise InputError(f"line {line}: {first[:40]} comes after .end")
-        if command == ".names" and words:
-            rows, fan_in = [], len(words) - 1
-            model.netlist.define(words[-1], Definition(line, words[:-1], partial(_cover, rows)))
-        elif command == ".exdc":
-            model.dont_cares = _Model()
+            raise InputError(f"line {line}: .{command[:40]} comes after .end")
+        if command == "names" and words:
+            key = len(words), rows
+            cover = covers.get(key) or covers.setdefault(key, _cover(len(words) - 1, rows, line))
+            model.wiring.add_cell(line, cover, words)
+            continue
+        if command == "exdc":
+            model.dont_cares = Model()
             model = model.dont_cares
-        elif command == ".end":
+        elif command == "end":
             model, closes_models = None, True
-        elif command != ".model":
+        elif command != "model":
             _declare(model, command, words, line)
-    if rows == [] and fan_in:
+        _require_no_rows(rows, line + 1)
+    if command == "names" and len(words) > 1 and not rows:
         raise InputError(f"line {line}: the file ends before the rows of this .names")
     if closes_models and model is not None:
         raise InputError(
@@ -109,96 +141,61 @@ def _models(path: Path) -> dict[str, _Model]:
     return models
 
 
-def _declare(model: _Model, command: str, words: list[str], line: int) -> None:
-    if command in (".inputs", ".input"):
+def _numbered_rows(rows: str, first_line: int) -> Iterator[tuple[int, list[str]]]:
+    lines = enumerate(map(str.split, rows.split("\n")), first_line)
+    return ((line, words) for line, words in lines if words)
+
+
+def _require_no_rows(rows: str, first_line: int) -> None:
+    for line, words in _numbered_rows(rows, first_line) if rows else ():
+        raise InputError(f"line {line}: expected a command such as .names, not {words[0][:40]!r}")
+
+
+def _declare(model: Model, command: str, words: list[str], line: int) -> None:
+    if command in ("inputs", "input"):
+        model.wiring.inputs += [(name, line) for name in words]
+    elif command in ("outputs", "output"):
         for name in words:
-            model.netlist.add_input(name, line)
-    elif command in (".outputs", ".output"):
-        model.netlist.outputs += [(name, line) for name in words]
-    elif command in (".conn", ".barbuf") and len(words) == 2:
-        model.netlist.define(words[1], Definition(line, words[:1], netlists.buffer))
-    elif command == ".subckt" and words and all("=" in word for word in words[1:]):
-        model.instances.append(_Instance(line, words[0], dict(w.split("=", 1) for w in words[1:])))
-    elif command in (".latch", ".mlatch", ".start_kiss"):
-        raise netlists.sequential(f"line {line}", command)
-    elif command in (".gate", ".search", ".blackbox"):
-        raise InputError(f"line {line}: {command} needs another file; write the logic as .names")
+            model.wiring.add_output(name, line)
+    elif command in ("conn", "barbuf") and len(words) == 2:
+        model.wiring.add_cell(line, cell_types.BUFFER, words)
+    elif command in ("subckt", "gate") and words and all("=" in word for word in words[1:]):
+        model.instances.append(Instance(line, words[0], dict(w.split("=", 1) for w in words[1:])))
+    elif command == "blackbox":
+        model.is_black_box = True
+    elif command in ("latch", "mlatch"):
+        model.refusal = model.refusal or limits.sequential(f"line {line}", f".{command}")
+    elif command == "start_kiss":
+        raise limits.sequential(f"line {line}", ".start_kiss")
+    elif command == "search":
+        raise InputError(f"line {line}: .search needs another file; write the logic as .names")
     elif not command.startswith(_IGNORED + _IGNORED_TOO):
-        raise InputError(f"line {line}: unknown or incomplete command {command[:40]!r}")
+        raise InputError(f"line {line}: unknown or incomplete command {'.' + command[:40]!r}")
 
 
-def _row(words: list[str], fan_in: int, earlier: list[list[str]], line: int) -> list[str]:
-    pattern, value = "".join(words[:-1]), words[-1]
-    if len(pattern) != fan_in or pattern.strip("01-") or value not in ("0", "1"):
-        raise InputError(f"line {line}: expected {fan_in} of 0, 1 and -, a space, and 0 or 1")
-    if earlier and earlier[0][1] != value:
-        raise InputError(f"line {line}: one cover lists both where it is 0 and where it is 1")
-    return [pattern, value]
-
-
-def _cover(rows: list[list[str]], draft: Draft, wires: list[Wire]) -> Wire:
-    if [pattern for pattern, _ in rows] in (["01", "10"], ["10", "01"]):
-        wire = draft.add("xor", wires)
-    else:
-        wire = sum_of(draft, [product_term(draft, wires, pattern) for pattern, _ in rows])
-    return ~wire if rows and rows[0][1] == "0" else wire
-
-
-def _flattened(top: _Model, models: dict[str, _Model]) -> Netlist:
-    """The top model, with each subcircuit's signals copied in under a prefix of their own."""
-    _check_hierarchy(models)
-    flat, pending, copies = top.netlist, [("", instance) for instance in top.instances], 0
-    while pending:
-        outer, instance = pending.pop()
-        inner, model = f"{copies} ", models[instance.model]
-        copies, outputs = copies + 1, dict(model.netlist.outputs)
-        for formal, actual in instance.connections.items():
-            if formal not in model.netlist.inputs and formal not in outputs:
-                raise InputError(f"line {instance.line}: {instance.model} has no port {formal!r}")
-            ends = inner + formal, outer + actual
-            name, source = ends if formal in model.netlist.inputs else ends[::-1]
-            flat.define(name, Definition(instance.line, [source], netlists.buffer))
-        for name, definition in model.netlist.definitions.items():
-            flat.define(
-                inner + name, replace(definition, reads=[inner + r for r in definition.reads])
-            )
-        pending += [(inner, nested) for nested in model.instances]
-    if not flat.inputs and not flat.outputs:  # The format then infers the ports.
-        read = {name: d.line for d in flat.definitions.values() for name in d.reads}
-        flat.inputs = {name: line for name, line in read.items() if name not in flat.definitions}
-        flat.outputs = [(name, d.line) for name, d in flat.definitions.items() if name not in read]
-    return flat
-
-
-def _check_hierarchy(models: dict[str, _Model]) -> None:
-    for instance in (instance for model in models.values() for instance in model.instances):
-        if instance.model not in models:
-            raise InputError(f"line {instance.line}: model {instance.model!r} is not in this file")
-    uses = {
-        name: [instance.model for instance in model.instances] for name, model in models.items()
-    }
-    sizes: dict[str, int] = {}
-    try:
-        for name in TopologicalSorter(uses).static_order():
-            sizes[name] = len(models[name].netlist.definitions)
-            for instance in models[name].instances:
-                sizes[name] += 1 + len(instance.connections) + sizes[instance.model]
-                netlists.require_within(sizes[name], netlists.MOST_GATES, "signals", instance.line)
-    except CycleError as cycle:
-        name = cycle.args[1][0]
-        raise InputError(f"line {models[name].instances[0].line}: {name} contains itself") from None
+def _cover(fan_in: int, rows: str, line_of_names: int) -> CellType:
+    patterns, values = [], set()
+    for line, (*marks, value) in _numbered_rows(rows, line_of_names + 1):
+        pattern = "".join(marks)
+        if len(pattern) != fan_in or pattern.strip("01-") or value not in ("0", "1"):
+            raise InputError(f"line {line}: expected {fan_in} of 0, 1 and -, a space, and 0 or 1")
+        patterns.append(pattern)
+        values.add(value)
+        if len(values) > 1:
+            raise InputError(f"line {line}: one cover lists both where it is 0 and where it is 1")
+    return cell_types.cover(fan_in, patterns, value=0 if "0" in values else 1)
 
 
 def as_bytes(circuit: Circuit) -> bytes:
     """The file of a circuit in plain gates."""
     if not circuit.outputs:
         raise InputError("BLIF cannot hold a circuit with no output")
-    inputs, outputs = netlists.port_names(circuit, "#\\=")
+    inputs, outputs = port_names(circuit, "#\\=")
     main, exceptions = circuit, []
     if circuit.dont_cares:
         main = pruned(replace(circuit, dont_cares=None))
         exceptions = _exceptions(circuit, inputs, outputs)
-    return netlists.text_of([".model top", *_network(main, inputs, outputs), *exceptions, ".end"])
+    return text_of([".model top", *_network(main, inputs, outputs), *exceptions, ".end"])
 
 
 def _exceptions(circuit: Circuit, inputs: list[str], outputs: list[str]) -> list[str]:
@@ -219,25 +216,31 @@ def _is_constant_zero(circuit: Circuit, wire: Wire) -> bool:
 
 
 def _network(circuit: Circuit, inputs: list[str], outputs: list[str]) -> Iterator[str]:
-    names = netlists.signal_names(circuit, inputs, outputs)
+    names = signal_names(circuit, inputs, outputs)
     yield " ".join([".inputs", *inputs])
     yield " ".join([".outputs", *outputs])
-    ends = zip(outputs, circuit.outputs, strict=True)
-    copies = [
-        (name, Gate("and", (wire,))) for name, wire in ends if wire < 0 or names[wire] != name
-    ]
-    for name, gate in (*zip(names[circuit.inputs :], circuit.gates, strict=True), *copies):
-        yield " ".join([".names", *(names[signal_of(wire)] for wire in gate.wires), name])
-        yield from _rows(gate)
+    name_of_wire = names + names[::-1]  # ~s counts from the end.
+
+    def statement(name: str, kind: Kind, wires: tuple[Wire, ...]) -> str:
+        terminals = [name_of_wire[wire] for wire in wires]
+        signs = "".join(["1" if wire >= 0 else "0" for wire in wires])
+        return " ".join([".names", *terminals, name]) + _rows(kind, signs)
+
+    for name, (kind, wires, _, _) in zip(names[circuit.inputs :], rows_of(circuit), strict=True):
+        yield statement(name, kind, wires)
+    for name, wire in zip(outputs, circuit.outputs, strict=True):
+        if wire < 0 or names[wire] != name:
+            yield statement(name, "and", (wire,))
 
 
-def _rows(gate: Gate) -> list[str]:
-    all_true = "".join("1" if wire >= 0 else "0" for wire in gate.wires)
-    all_false = "".join("0" if wire >= 0 else "1" for wire in gate.wires)
-    if gate.kind == "xor":
-        return [f"{all_false[0]}{all_true[1]} 1", f"{all_true[0]}{all_false[1]} 1"]
-    if gate.kind == "or":
-        return [f"{all_false} 0"] if gate.wires else []
-    if gate.kind == "not":
-        return [f"{all_false} 1"]
-    return [f"{all_true} 1".strip()]
+@lru_cache
+def _rows(kind: Kind, all_true: str) -> str:
+    """A gate's rows, each after a newline, given the pattern on which all its wires are true."""
+    all_false = all_true.translate(str.maketrans("01", "10"))
+    if kind == "xor":
+        return f"\n{all_false[0]}{all_true[1]} 1\n{all_true[0]}{all_false[1]} 1"
+    if kind == "or":
+        return f"\n{all_false} 0" if all_false else ""
+    if kind == "not":
+        return f"\n{all_false} 1"
+    return f"\n{all_true} 1" if all_true else "\n1"

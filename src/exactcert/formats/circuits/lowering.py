@@ -3,11 +3,12 @@
 from dataclasses import replace
 from itertools import chain
 
-from exactcert.formats.circuits.netlists import product_term, sum_of
+from exactcert.formats.circuits.cell_types import product_term, sum_of
 from exactcert.impl.circuits.covers import Cube, cubes_of
+from exactcert.impl.circuits.gate_table import rows_of
 from exactcert.impl.circuits.graph import XorAndGraph, lowered
+from exactcert.impl.circuits.structure import pruned, with_not_gates
 from exactcert.impl.runtime.deadline import Deadline
-from exactcert.spec.circuits.semantics import pruned, with_not_gates
 from exactcert.spec.types.circuits import Circuit, Draft, Wire
 
 
@@ -24,8 +25,8 @@ def in_and_gates(circuit: Circuit, deadline: Deadline) -> Circuit:
 def in_plain_gates(circuit: Circuit, deadline: Deadline) -> Circuit:
     """No threshold gate, and XOR only on two wires."""
     is_plain = all(
-        gate.kind != "threshold" and (gate.kind != "xor" or len(gate.wires) == 2)
-        for gate in circuit.gates
+        kind != "threshold" and (kind != "xor" or len(wires) == 2)
+        for kind, wires, _, _ in rows_of(circuit)
     )
     return circuit if is_plain else lowered(circuit, with_xor=True)
 

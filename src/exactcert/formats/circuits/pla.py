@@ -1,11 +1,13 @@
-"""Espresso's PLA: two levels, binary variables, and all six types of cover."""
+"""Espresso's PLA: two levels, binary variables, all six types of cover, and XORs of terms."""
 
 from dataclasses import replace
 from pathlib import Path
 
 from exactcert.formats.bits import as_text
-from exactcert.formats.circuits import netlists
-from exactcert.formats.circuits.netlists import product_term, sum_of
+from exactcert.formats.circuits import limits
+from exactcert.formats.circuits.cell_types import product_term, sum_of
+from exactcert.formats.circuits.designs import Design, PlainDesign
+from exactcert.formats.circuits.names import port_names, text_of
 from exactcert.formats.files import numbered_lines
 from exactcert.impl.circuits.sat import accepted_input
 from exactcert.spec.circuits.semantics import evaluate
@@ -15,7 +17,7 @@ from exactcert.spec.types.errors import InputError
 Row = tuple[str, str]
 """A pattern of inputs, and a mark for each output."""
 
-_TYPES = ("f", "r", "fd", "fr", "dr", "fdr")
+_TYPES = ("f", "r", "fd", "fr", "dr", "fdr", "esop")
 _HINTS = (".phase", ".pair")  # They steer a minimiser, and leave the function as it is.
 _SYNONYMS = str.maketrans("42", "1-", " \t|")
 
@@ -24,7 +26,7 @@ Settings = dict[str, tuple[int, list[str]]]
 """For each keyword, its line and its words."""
 
 
-def read(path: Path) -> Circuit:
+def read(path: Path) -> Design:
     """The covers as two levels of gates, with any don't-cares."""
     settings, numbered = _settings_and_rows(path)
     inputs, outputs = _count(settings, ".i"), _count(settings, ".o")
@@ -44,8 +46,11 @@ def read(path: Path) -> Circuit:
             )
     input_names = _names(settings, ".ilb", inputs)
     output_names = _names(settings, ".ob", outputs)
-    circuit = _circuit(inputs, outputs, rows, kind)
-    return replace(circuit, input_names=input_names, output_names=output_names)
+    if kind == "esop":
+        circuit = _exclusive_sums(inputs, outputs, rows, line_of_type)
+    else:
+        circuit = _circuit(inputs, outputs, rows, kind)
+    return PlainDesign(replace(circuit, input_names=input_names, output_names=output_names))
 
 
 def _settings_and_rows(path: Path) -> tuple[Settings, list[tuple[int, str]]]:
@@ -78,8 +83,8 @@ def _count(settings: Settings, keyword: str) -> int:
     line, words = settings[keyword]
     if len(words) != 1 or not words[0].isdecimal() or len(words[0]) > 18:
         raise InputError(f"line {line}: {keyword} takes one number")
-    limit = netlists.MOST_GATES if keyword == ".p" else netlists.MOST_PORTS
-    netlists.require_within(int(words[0]), limit, f"in {keyword}", line)
+    limit = limits.MOST_GATES if keyword == ".p" else limits.MOST_PORTS
+    limits.require_within(int(words[0]), limit, f"in {keyword}", line)
     return int(words[0])
 
 
@@ -107,6 +112,16 @@ def _rows(numbered: list[tuple[int, str]], inputs: int, outputs: int) -> list[Ro
     if row:
         raise InputError(f"line {first}: expected {inputs} of 0, 1 and -, then {outputs} outputs")
     return rows
+
+
+def _exclusive_sums(inputs: int, outputs: int, rows: list[Row], line_of_type: int) -> Circuit:
+    """Each output is the XOR of the terms that mark it 1, as EXORCISM writes them."""
+    if any("-" in marks for _, marks in rows):
+        raise InputError(f"line {line_of_type}: type esop has no don't-cares, but an output is -")
+    draft = Draft(inputs)
+    terms = [(product_term(draft, range(inputs), pattern), marks) for pattern, marks in rows]
+    sums = [[term for term, marks in terms if marks[at] == "1"] for at in range(outputs)]
+    return draft.circuit(*(draft.add("xor", wires) for wires in sums))
 
 
 def _circuit(inputs: int, outputs: int, rows: list[Row], kind: str) -> Circuit:
@@ -156,14 +171,14 @@ def as_bytes(circuit: Circuit) -> bytes:
     rows = [(pattern, "".join(row)) for (pattern, _), row in marks.items()]
     if not rows:  # ABC finds no ports without a row.
         rows = [("-" * circuit.inputs, "0" * outputs)]
-    input_names, output_names = netlists.port_names(circuit, "#")
+    input_names, output_names = port_names(circuit, "#")
     lines = [f".i {circuit.inputs}", f".o {outputs}"]
     if circuit.input_names:
         lines.append(" ".join([".ilb", *input_names]))
     if circuit.output_names:
         lines.append(" ".join([".ob", *output_names]))
     lines += [f".p {len(rows)}", *map(" ".join, rows), ".e"]
-    return netlists.text_of(lines)
+    return text_of(lines)
 
 
 def _pattern(circuit: Circuit, term: Wire) -> str:
