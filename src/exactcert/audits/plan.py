@@ -9,6 +9,7 @@ from exactcert.audits import setting
 from exactcert.audits.methods import enumeration, equivalence, one_pass_a_pair, sampling, search
 from exactcert.audits.question import Effort, Method, Question, Records, Resources
 from exactcert.audits.result import Audit
+from exactcert.audits.words import Word, with_measures
 from exactcert.domains.loading import DomainLike
 from exactcert.domains.sample import Sampler
 from exactcert.formats.files import PathLike, keeping
@@ -34,6 +35,7 @@ def audit(
     argmax: bool = False,
     atol: float | None = None,
     rtol: float | None = None,
+    words: Literal["unsigned", "signed"] | None = None,
     one_at_a_time: setting.Sides | None = None,
     samples: Number | None = None,
     sampler: Sampler | None = None,
@@ -56,7 +58,8 @@ def audit(
     An input's label is what a side gives for that input alone, after `threshold` or `argmax`.
     Instead of the whole domain, `samples` tries random inputs, which `sampler(generator, count)`
     may draw, and `search` hunts for one error. `output` is a folder that keeps the finished shards,
-    and `save_errors` a file for the wrong inputs, which can be a `domain` in turn.
+    and `save_errors` a file for the wrong inputs, which can be a `domain` in turn. `words` reads
+    each side's outputs as one number, and measures how far apart the two lie.
     """
     started = time.monotonic()
     reading = setting.reading_of(threshold, argmax, atol, rtol)
@@ -70,6 +73,7 @@ def audit(
     records = Records(_path(output), resume, _path(save_errors))
     models = as_model(function, fmt, seed), as_model(target, fmt, seed)
     models = setting.called_as(models, one_at_a_time)
+    models = setting.read_as(models, words, reading)
     inputs = setting.shared_domain(domain, *models)
     model, wanted = setting.with_ports_paired(*models, match)
     setting.check_files(records, report, inputs, files_of(function, target, domain, model, wanted))
@@ -80,7 +84,11 @@ def audit(
             model, wanted, inputs, reading, effort, resources, records, deadline, tell
         )
         setting.require_sense(question)
-        result = _method_for(question).answer(question)
+        if words is None:
+            result = _answer(question)
+        else:
+            places = setting.places_in_word(*models, match)
+            result = with_measures(question, _answer, Word(words, places))
     if report is not None:
         from exactcert.audits.report import write_audit_report  # Loads Matplotlib.
 
@@ -98,11 +106,11 @@ def assert_exact(function: FunctionLike, target: FunctionLike, **options: Any) -
     return result
 
 
-def _method_for(question: Question) -> Method:
+def _answer(question: Question) -> Audit:
     for method in METHODS:
         objection = method.objection(question)
         if objection is None:
-            return method
+            return method.answer(question)
     # The last method is the most general, so its objection is the one that matters.
     raise InputError(objection)
 

@@ -11,7 +11,8 @@ from exactcert.reports.sections import PARTS, survival_of, write_report
 def write_audit_report(path: PathLike, result: Audit) -> None:
     """Where the errors lie, and how large a random test set must be to find one."""
     survival = survival_of(result.domain_size, {result.errors: 1} if result.errors else {})
-    write_report(path, "Audit", result, [_errors(result), survival])
+    sizes = [Section("The size of the error", list(result.measures()))] if result.words else []
+    write_report(path, "Audit", result, [*sizes, _errors(result), survival])
 
 
 def _errors(result: Audit) -> Section:

@@ -68,6 +68,15 @@ class Audit(Judgement):
     held_out_errors: int | None = None
     """For a trained recogniser on its whole domain: its errors in the paper's two test sets."""
     targeted_errors: int | None = None
+    words: Literal["unsigned", "signed"] | None = None
+    """How the outputs were read as one number. The measures are None unless they are exact."""
+    worst_error: int | None = None
+    worst_error_at: Example | None = None
+    mean_absolute_error: float | None = None
+    mean_squared_error: float | None = None
+    """A mean is the nearest float, or past 2^53 the nearest integer. The totals are not rounded."""
+    total_absolute_error: int | None = None
+    total_squared_error: int | None = None
     errors_by_part: dict[int, int] = field(default_factory=dict, repr=False, compare=False)
     """For the report: the errors from each of some points up to the next. The last is the end."""
 
@@ -85,6 +94,8 @@ class Audit(Judgement):
         where = f" in {self.dtype} on {self.device}" if self.dtype else ""
         yield f"{self.verdict.capitalize()} on {self.domain}, by {self.method}{where}."
         yield from self._counts()
+        if self.words is not None:
+            yield from self.measures()
         if self.decided:
             yield f"Scores were turned into labels for {_the(self.decided)}."
         if self.run_alone:
@@ -100,6 +111,16 @@ class Audit(Judgement):
         if self.unrepeatable:
             yield "Wrong once but right when run again, so the outputs are not repeatable:"
             yield from (f"  {_text(example)}" for example in self.unrepeatable)
+
+    def measures(self) -> Iterator[str]:
+        """How far the model's number lies from the target's."""
+        if self.worst_error is None:
+            yield "The size of the error was not measured, as not every input was counted."
+            return
+        place = "" if self.worst_error_at is None else f", at {_text(self.worst_error_at)}"
+        yield f"Worst error, with {self.words} outputs: {self.worst_error:,}{place}"
+        yield f"Mean absolute error: {self.mean_absolute_error:,}"
+        yield f"Mean squared error: {self.mean_squared_error:,}"
 
     def _counts(self) -> Iterator[str]:
         if self.errors is not None:

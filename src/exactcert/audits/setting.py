@@ -1,9 +1,11 @@
 """Turn an audit's arguments into the parts of a question, or refuse them before any work."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal, get_args
 
+from exactcert.audits import buses
 from exactcert.audits.equivalence import paired
 from exactcert.audits.question import Question, Records
 from exactcert.audits.shards import MOST_SAVED_VALUES
@@ -16,11 +18,13 @@ from exactcert.formats.files import PathLike
 from exactcert.impl.audit.comparison import Reading
 from exactcert.impl.audit.decisions import Decision, Tolerance
 from exactcert.impl.runtime.backends import backend_named
+from exactcert.models.built_ins import ArithmeticModel
 from exactcert.models.circuit import CircuitModel
 from exactcert.models.protocols import HasGates, Model
 from exactcert.models.python import PythonModel
 from exactcert.models.running import require_fit
 from exactcert.reports import REPORT
+from exactcert.spec.types.circuits import Circuit
 from exactcert.spec.types.errors import InputError
 
 Sides = Literal["model", "target", "both"]
@@ -60,6 +64,25 @@ def called_as(models: Pair, one_at_a_time: Sides | None) -> Pair:
     return marked(models[0], "model"), marked(models[1], "target")
 
 
+def read_as(models: Pair, words: str | None, reading: Reading) -> Pair:
+    """The models, with `sum:N` and `product:N` signed if the words are."""
+    if words is None:
+        return models
+    if words not in ("unsigned", "signed"):
+        raise InputError(f"`words` is 'unsigned' or 'signed', not {words!r}")
+    if reading.tolerance is not None:
+        raise InputError("`words` reads bits, so leave out `atol` and `rtol`")
+    if isinstance(models[1], CircuitModel) and models[1].circuit.dont_cares:
+        raise InputError("`words` needs every bit of the target, and this one has don't-cares")
+
+    def read(model: Model) -> Model:
+        if words == "signed" and isinstance(model, ArithmeticModel):
+            return model.in_twos_complement()
+        return model
+
+    return read(models[0]), read(models[1])
+
+
 def shared_domain(given: DomainLike | None, model: Model, target: Model) -> Domain:
     """The domain that was given, or else all inputs of whichever side knows its own."""
     ours, theirs = model.signature.shape, target.signature.shape
@@ -82,7 +105,34 @@ def with_ports_paired(model: Model, target: Model, match: str) -> Pair:
         return model, target
     if model.is_compiled or target.is_compiled:
         return model, target
-    return model, CircuitModel(paired(target.gates(), model.gates(), by_name=match == "name"))
+    ours, theirs = model.gates(), target.gates()
+    if isinstance(target, ArithmeticModel):
+        theirs = _named_after(theirs, ours)
+    elif isinstance(model, ArithmeticModel):
+        ours = _named_after(ours, theirs)
+    return model, CircuitModel(paired(theirs, ours, by_name=match == "name"))
+
+
+def _named_after(arithmetic: Circuit, other: Circuit) -> Circuit:
+    """A sum or a product whose ports have the other's names, taken by bus and index."""
+    if len(arithmetic.outputs) != len(other.outputs):
+        return arithmetic  # Pairing refuses this.
+    inputs, outputs = other.input_names, other.output_names
+    return replace(
+        arithmetic,
+        input_names=inputs and tuple(inputs[at] for at in buses.operand_order(inputs)),
+        output_names=outputs and tuple(outputs[at] for at in buses.word_order(outputs)),
+    )
+
+
+def places_in_word(model: Model, target: Model, match: str) -> list[int] | None:
+    """The model's outputs from the most significant down, if names tell. Else it is their order."""
+    if match == "position" or isinstance(model, ArithmeticModel):
+        return None
+    for side in (model, target):
+        if isinstance(side, CircuitModel) and side.circuit.output_names:
+            return buses.word_order(side.circuit.output_names)
+    return None
 
 
 def check_files(

@@ -31,6 +31,11 @@ from exactcert.cli.output import conclude
 @click.option("--atol", type=float, metavar="A", help="Numbers agree if they are within A…")
 @click.option("--rtol", type=float, metavar="R", help="…plus R times the target's.")
 @click.option(
+    "--words",
+    type=click.Choice(["unsigned", "signed"]),
+    help="Read the outputs as one number, and measure its error.",
+)
+@click.option(
     "--one-at-a-time",
     type=click.Choice(["model", "target", "both"]),
     help="Which side is written for a single input, not a batch.",

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
 
 from exactcert.formats.precision import parse_format
 from exactcert.models.circuit import CircuitModel
@@ -9,7 +11,7 @@ from exactcert.models.protocols import BuiltInOptions, Model
 from exactcert.models.random_transformers import random_transformer
 from exactcert.models.transformer import TransformerModel
 from exactcert.spec.ceiling.ladder import majority_transformer
-from exactcert.spec.circuits import functions
+from exactcert.spec.circuits import arithmetic, functions
 from exactcert.spec.recogniser import addition
 from exactcert.spec.types.circuits import Circuit
 from exactcert.spec.types.errors import InputError
@@ -17,8 +19,24 @@ from exactcert.spec.types.errors import InputError
 MOST_TABLE_INPUTS = 16
 MOST_INPUTS = 100_000
 MOST_OPERAND_BITS = 4_096
+MOST_FACTOR_BITS = 256
 
 Build = Callable[[int, BuiltInOptions], Model]
+
+
+@dataclass(frozen=True)
+class ArithmeticModel(CircuitModel):
+    """`sum:N` or `product:N`. Its ports have no names, but each has its place in a number."""
+
+    signed_circuit: Callable[[], Circuit]
+
+    def in_twos_complement(self) -> "ArithmeticModel":
+        """The same operation on signed operands."""
+        return replace(self, circuit=self.signed_circuit())
+
+
+def _arithmetic(build: Callable[[int, bool], Circuit]) -> Build:
+    return lambda n, options: ArithmeticModel(build(n, False), partial(build, n, True))
 
 
 def _circuit(build: Callable[[int], Circuit]) -> Build:
@@ -40,6 +58,8 @@ BUILT_INS: dict[str, tuple[Build, int]] = {
     "parity": (_circuit(functions.parity), MOST_INPUTS),
     "majority": (_circuit(functions.majority), MOST_INPUTS),
     "addition": (_circuit(addition.recogniser), MOST_OPERAND_BITS),
+    "sum": (_arithmetic(arithmetic.adder), MOST_OPERAND_BITS),
+    "product": (_arithmetic(arithmetic.multiplier), MOST_FACTOR_BITS),
     "ahat-majority": (_majority_transformer, MOST_INPUTS),
     "ahat-random": (_random_transformer, MOST_INPUTS),
 }
