@@ -32,6 +32,18 @@ def test_a_model_that_its_batch_affects_is_run_singly():
     assert list(map(int, labels)) == (over_200(rows) ^ wrong).tolist()
 
 
+def test_a_batch_that_turns_a_few_labels_is_noticed_without_scores():
+    def model(x):
+        return quantised_by_its_batch(x) >= 0
+
+    rows = ec.ranges(256, 256).rows(0, 256 * 256)
+    near = rows[np.abs(rows.sum(axis=1) - 200) < 3]  # A step is at most 1, so no other can turn.
+    wrong = one_by_one(model, near) != over_200(near)
+    result = ec.audit(model, over_200, domain="256x256", no_count=True)
+    assert wrong.sum() < len(rows) / 1000
+    assert result.counterexamples[0] == near[wrong][0].tolist()
+
+
 def test_dynamic_quantisation_in_onnx(tmp_path):
     path = onnx_file(
         tmp_path,

@@ -17,6 +17,7 @@ from exactcert.impl.audit.decisions import (
     Answers,
     Decision,
     Flags,
+    any_in_row,
     as_labels,
     decided,
     rounding_noise,
@@ -32,6 +33,9 @@ DRIFT_SAFETY = 16
 
 SPOT_CHECKS_OF_SCORES, SPOT_CHECKS_OF_LABELS = 16, 256
 """A batch that matters moves nearly every score, but turns only a few labels."""
+
+BORDER_SHARE = 0.75
+"""Of the spot checks of labels, those that go where the label changes. The rest go anywhere."""
 
 FEWEST_SPOT_CHECKS = 4
 SPOT_WINDOWS, SPOT_WINDOW_SIZE = 8, 1024
@@ -124,6 +128,8 @@ class Side:
         """
         is_settled = np.zeros(len(batch), dtype=bool)
         margins, is_close = doubts()
+        if margins is None:
+            places = _moved_to_borders(places, outputs.values)
         while True:
             is_settled[places] = True
             if self._rerun(outputs, batch, places):
@@ -177,6 +183,17 @@ def scattered(size: int, count: int) -> Indices:
     stride = max(1, size // SPOT_WINDOWS)
     offsets = np.random.default_rng(0).integers(min(stride, SPOT_WINDOW_SIZE), size=count)
     return distinct(np.minimum(windows * stride + offsets, size - 1))
+
+
+def _moved_to_borders(places: Indices, labels: NDArray[Any]) -> Indices:
+    """Without scores, the best sign of a close call is that the next input has another label."""
+    if not len(places) or len(labels) < 2:
+        return places
+    changes = np.flatnonzero(any_in_row(labels[1:] != labels[:-1]))
+    borders = np.union1d(changes, changes + 1)
+    count = min(len(borders), int(BORDER_SHARE * len(places)))
+    chosen = np.random.default_rng(0).choice(borders, count, replace=False)
+    return np.union1d(chosen, places[count:])
 
 
 def _doubts(answers: Answers) -> Doubts:

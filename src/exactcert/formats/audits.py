@@ -9,7 +9,7 @@ import numpy as np
 
 from exactcert.formats.bits import as_text
 from exactcert.formats.files import blaming, write_atomically
-from exactcert.formats.json_documents import read_document
+from exactcert.formats.json_documents import read_any_version
 from exactcert.formats.tensors import read_tensors, write_tensors
 from exactcert.impl.audit.loop import Example, Findings
 from exactcert.impl.runtime.arrays import Indices
@@ -44,6 +44,11 @@ class Manifest:
     points: int
     shard_size: int
     options: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class _FirstManifest(Manifest):
+    """Version 1 has the same fields, but its shards hold no digest of the target's labels."""
 
 
 @dataclass(frozen=True)
@@ -117,6 +122,6 @@ class Folder:
 def read_folder(path: Path) -> Folder:
     """The folder of any version. Version 2 added options and counts, and changed no field."""
     with blaming(path / MANIFEST):
-        is_first = b'"version": 1,' in (path / MANIFEST).read_bytes()
-        version = 1 if is_first else VERSION
-        return Folder(path, read_document(path / MANIFEST, KIND, version, Manifest), version)
+        shapes = {1: _FirstManifest, VERSION: Manifest}
+        stored = read_any_version(path / MANIFEST, KIND, shapes)
+    return Folder(path, stored, 1 if isinstance(stored, _FirstManifest) else VERSION)
