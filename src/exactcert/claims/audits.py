@@ -50,11 +50,15 @@ class BlackBox:
 
     def label(self, x: tuple[int, ...]) -> int:
         """What it means to answer."""
-        return sum(x) % 2 ^ (x in self.wrong)
+        return (sum(x) + (x in self.wrong)) % 2
+
+    def labels(self, rows: Rows) -> Rows:
+        """The same for a batch."""
+        return np.array([self.label(tuple(row)) for row in rows.tolist()])
 
     def __call__(self, rows: Rows) -> NDArray[Any]:
         """Its labels, as scores if its form calls for them."""
-        labels = np.array([self.label(tuple(row)) for row in rows.tolist()])
+        labels = self.labels(rows)
         if self.form == "argmax":
             return np.eye(3)[labels]
         if self.form == "threshold":
@@ -111,9 +115,10 @@ def an_audit_finds_exactly_the_errors(
         patch.object(running, "verdict_of", verdict),
         patch.object(Tolerance, "excess", excess),
     ):
-        kept = {"output": Path(folder, "audit"), "save_errors": Path(folder, "errors.npy")}
+        errors_file = Path(folder, "errors.npy")
+        kept: dict[str, Any] = {"output": Path(folder, "audit"), "save_errors": errors_file}
         found = audit(box, _parity, **options, **kept)
-        saved = np.load(kept["save_errors"]).tolist()
+        saved = np.load(errors_file).tolist()
         resumed = audit(box, _parity, **options, **kept, resume=True)
         drawn = audit(box, _parity, **options, samples=40)
     assert bool(found) == (not expected)
@@ -141,9 +146,9 @@ def a_batch_hides_no_error(
     whether a batch moves all its scores or only turns its close calls."""
     box, only_close_calls = case
 
-    def model(rows: Rows) -> NDArray[np.float64]:
+    def model(rows: Rows) -> NDArray[Any]:
         is_alone = len(rows) == 1
-        labels = np.array([box.label(tuple(row)) for row in rows.tolist()])
+        labels = box.labels(rows)
         signs = 2 * (labels if is_alone else _parity(rows)) - 1.0
         if only_close_calls:
             return np.where(labels == _parity(rows), signs, signs * CLOSE_MARGIN)
@@ -151,6 +156,6 @@ def a_batch_hides_no_error(
 
     with patch.object(Side, "_rerun", rerun):
         found = audit(model, _parity, domain=ranges(*box.sizes), threshold=0)
-        labels = evaluate(model, box.points(), threshold=0).outputs
+        labels = evaluate(model, np.array(box.points()), threshold=0).outputs
     assert found.errors == len(box.errors())
     assert list(map(int, labels)) == list(map(box.label, box.points()))

@@ -1,7 +1,7 @@
 """Run a PyTorch module for inference, and leave it as it was."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from itertools import chain
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from exactcert.impl.audit.batches import Batch, Outputs, each_column
-from exactcert.models.values import Unfit, as_outputs, called_with
+from exactcert.models.values import Unfit, as_outputs, called_with, in_batches_of
 
 
 def is_module(function: object) -> bool:
@@ -25,6 +25,17 @@ def fixed_batch_of(module: Any) -> int | None:
     ports = [node for node in module.graph.nodes if node.op == "placeholder"]
     shape = getattr(ports[0].meta.get("val"), "shape", ()) if ports else ()
     return shape[0] if shape and isinstance(shape[0], int) else None
+
+
+def _is_a_list_of_rows(column: Any) -> bool:
+    """Rows of numbers that no array can hold, as a tokenizer gives them when it does not pad."""
+    is_a_row = isinstance(column, list) and isinstance(column[0], list | np.ndarray)
+    return is_a_row and np.asarray(column[0]).dtype.kind in "biuf"
+
+
+def _has_unpadded_rows(batch: Batch) -> bool:
+    columns = batch.inputs.values() if isinstance(batch.inputs, Mapping) else [batch.inputs]
+    return any(map(_is_a_list_of_rows, columns))
 
 
 class ModuleRunner:
@@ -44,9 +55,14 @@ class ModuleRunner:
     def __call__(self, batch: Batch) -> Outputs:
         """The outputs, from the logits if the module returns an object that has them."""
         with self._torch.no_grad(), self._in_evaluation_mode():
-            if self._wants_floats is None:
-                return self._first_call(batch)
-            return self._forward(batch, self._wants_floats)
+            if _has_unpadded_rows(batch):
+                return in_batches_of(1, self._run)(batch)
+            return self._run(batch)
+
+    def _run(self, batch: Batch) -> Outputs:
+        if self._wants_floats is None:
+            return self._first_call(batch)
+        return self._forward(batch, self._wants_floats)
 
     def _first_call(self, batch: Batch) -> Outputs:
         """An embedding needs integers and a linear layer floats, and a module does not say which."""
@@ -63,6 +79,8 @@ class ModuleRunner:
 
     def _forward(self, batch: Batch, as_floats: bool) -> Outputs:
         def as_tensor(column: Any) -> Any:
+            if _is_a_list_of_rows(column):
+                column = np.array(column)
             if not isinstance(column, np.ndarray):
                 return list(column)
             tensor = self._torch.tensor(column, device=self._device)
