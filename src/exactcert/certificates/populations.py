@@ -1,17 +1,14 @@
 """What a random test set is drawn from, and how many errors each hypothesis has there."""
 
-import os
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from exactcert.formats.files import PathLike, blaming
-from exactcert.formats.name_lists import clean_name, read_names
+from exactcert.certificates.examples import Examples, named_examples
 from exactcert.formats.numbers import Number, whole_number
 from exactcert.impl.certificates.confidence import escape_terms, tally_of
 from exactcert.impl.certificates.survival import LARGEST_POPULATION, Tally
@@ -65,13 +62,18 @@ def from_counts(population: Number, errors: Counts, copies: Counts) -> Populatio
     return Population(size, tally, never_caught, scope)
 
 
-def from_source(source: Source, within: PathLike | Iterable[Name] | None) -> Population:
+def from_source(source: Source, within: Examples | None) -> Population:
     """A source's hypotheses, on all its examples or on those that `within` names."""
     if within is None:
         size = _population_size(source.require_population())
+        if (counts := source.error_counts()) is not None:
+            never_caught = [name for name, count in counts.items() if count == 0]
+            return Population(size, Counter(counts.values()), never_caught, source.scope)
     else:
-        names = _sampling_set(source, within)
-        size = len(names)
+        names = named_examples(source, within, "within")
+        if not names:
+            raise InputError("`within` names no example")
+        source, size = source.including(names), len(names)
         if source.population is not None and size > source.population:
             raise InputError(f"`within` names {size:,} examples, of only {source.population:,}")
         title = f"{source.scope}, sampling from {size:,} of them"
@@ -90,40 +92,6 @@ def counts_up_to(limit: int, values: Counts, what: str) -> list[int]:
     if max(counts, default=0) > limit:
         raise InputError(f"{what} of {max(counts):,} is more than the population of {limit:,}")
     return counts
-
-
-def _sampling_set(source: Source, within: PathLike | Iterable[Name]) -> set[str]:
-    if isinstance(within, str | os.PathLike):
-        with blaming(within):
-            lines = {f"line {number}": texts for number, texts in read_names(Path(within))}
-            return _names_meant(source, lines)
-    given = {f"entry {at} of `within`": [clean_name(str(name))] for at, name in enumerate(within)}
-    return _names_meant(source, given)
-
-
-def _names_meant(source: Source, readings: dict[str, list[str]]) -> set[str]:
-    """For each place, the one of its readings that is an example."""
-    examples = positions(source.examples, {text for texts in readings.values() for text in texts})
-    header = clean_name(source.options.get("example", "")).casefold()
-    names = set()
-    for place, texts in readings.items():
-        matches = [text for text in texts if text in examples]
-        if len(matches) > 1:
-            raise InputError(
-                f"{place} may mean {matches[0]!r} or {matches[1]!r}; both are examples"
-            )
-        if matches:
-            names.add(matches[0])
-        elif texts[0].casefold() in ("", header):
-            continue
-        elif "errors_only" in source.options:
-            # A list of errors leaves out the examples that every hypothesis gets right.
-            names.add(texts[0])
-        else:
-            raise InputError(f"{place}: the source has no example {texts[0]!r}")
-    if not names:
-        raise InputError("`within` names no example")
-    return names
 
 
 def _population_size(population: Number) -> int:

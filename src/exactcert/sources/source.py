@@ -3,7 +3,7 @@
 import hashlib
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar, Literal
@@ -17,6 +17,7 @@ from exactcert.impl.runtime.deadline import Deadline
 from exactcert.names import LazyNames
 from exactcert.spec.types.certificates import Name
 from exactcert.spec.types.errors import InputError
+from exactcert.spec.types.faults import FaultModel
 
 Location = str | list[str]
 """A file, the name of a class, or several folders."""
@@ -40,7 +41,7 @@ class SourceOptions(TypedDict, total=False):
     gates: int
     depth: int
     max_weight: int
-    faults: Literal["stuck-at", "gate"]
+    faults: FaultModel
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +49,7 @@ class Unlisted:
     """What is known of the examples that a listing leaves out, from a source that builds them.
 
     Such a listing has every hypothesis, so a cover of it is a certificate unless some are undecided.
-    But a bound that is found from its errors holds only among its own examples.
+    But it may give a hypothesis only its first error, and no bound can be found from its errors.
     """
 
     lower_bound: int = 0
@@ -106,7 +107,7 @@ class Source(ABC):
     """What else a reader of any result must know."""
     files: Sequence[Path] = ()
     """What was read, and so must not be written over."""
-    skipped_rows: Sequence[int] = ()
+    skipped_rows: Sequence[int | str] = ()
     location: Location | None = None
     """With `options`, how to read the source again."""
     options: SourceOptions = field(default_factory=SourceOptions)
@@ -162,6 +163,10 @@ class Source(ABC):
         if not known.is_whole:
             raise InputError(f"{self.title}: this needs every hypothesis, and they are not listed")
         return known
+
+    def error_counts(self) -> Mapping[Name, int] | None:
+        """How many errors each hypothesis has, from a source that can count more than it can list."""
+        return None
 
     def sure_sample(self, mistakes: int) -> list[int]:
         """A certificate that takes no search, for when time runs out before one is found."""
@@ -236,6 +241,8 @@ class Reader:
     """The options that apply. Any other is refused."""
     is_path: bool = True
     """Whether a location is on disk, and so is saved as a path from the certificate's folder."""
+    asked_for_by: str | None = None
+    """An option that gives it any location, whatever that looks like."""
 
 
 def described(names: Sequence[Name]) -> object:

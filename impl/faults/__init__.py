@@ -1,0 +1,1 @@
+"""Test sets for the single faults of a circuit, and bounds on their size."""

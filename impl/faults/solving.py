@@ -1,0 +1,54 @@
+"""Ask a solver for one input that is a test for each of some faults."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from exactcert.impl.faults.clauses import Copy, Formula, Structure
+from exactcert.impl.faults.simulation import Simulator, Vectors, in_lanes
+from exactcert.impl.runtime.arrays import indices, unpack
+
+WINDOWS = (1, 24, 400)
+"""Most questions are settled near the fault, where that is cheap. The whole graph comes last."""
+
+SPARE_VARIABLES = 6_000
+"""An answer gives each variable a value, so a formula that has grown by so many is started anew."""
+
+
+class Undecided(Exception):
+    """The solver used up its conflicts."""
+
+
+class Solver:
+    """A test that it gives has been simulated. Only that there is none rests on the clauses."""
+
+    def __init__(self, simulator: Simulator, windows: Sequence[int] = WINDOWS) -> None:
+        self._simulator = simulator
+        self.structure = Structure(simulator.graph)
+        self._nodes = len(self.structure.operands)
+        self._windows = [*(size for size in windows if size < self._nodes), self._nodes]
+        self._copies: dict[int, Copy] = {}
+
+    def tests_for(self, faults: Sequence[int], conflicts: int) -> Vectors | None:
+        """One or more vectors, each a test for all these faults, or None if there is no such vector."""
+        simulator = self._simulator
+        for window in self._windows:
+            copy = self._copy(window)
+            assumed = [literal for fault in faults for literal in copy.is_test(fault)]
+            is_possible = copy.formula.solve(assumed, conflicts)
+            if is_possible is None:
+                break
+            if not is_possible:
+                return None
+            filling = simulator.random.integers(2, size=simulator.graph.inputs, dtype=bool)
+            vectors = simulator.variations(copy.vector(copy.formula.model(), filling))
+            found = simulator.detect(in_lanes(vectors), indices(faults))
+            if lanes := np.bitwise_and.reduce(found):
+                return vectors[np.flatnonzero(unpack(np.array([[lanes]]), len(vectors)))]
+        raise Undecided
+
+    def _copy(self, window: int) -> Copy:
+        copy = self._copies.get(window)
+        if copy is None or copy.formula.variables > self._nodes + SPARE_VARIABLES:
+            copy = self._copies[window] = Copy(self.structure, Formula(self._simulator), window)
+        return copy

@@ -1,0 +1,1 @@
+"""The fault models, and the search for test sets against them."""

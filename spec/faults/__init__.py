@@ -1,0 +1,1 @@
+"""The single faults of a circuit, as a class of hypotheses."""
