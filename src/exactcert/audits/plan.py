@@ -16,8 +16,8 @@ from exactcert.formats.files import PathLike, keeping
 from exactcert.formats.numbers import Number, whole_number
 from exactcert.formats.precision import FormatLike
 from exactcert.impl.runtime.backends import Backend
-from exactcert.impl.runtime.deadline import limited_to
-from exactcert.models.loading import FunctionLike, as_model, files_of
+from exactcert.impl.runtime.deadline import OutOfTime, limited_to
+from exactcert.models.loading import FunctionLike, files_of
 from exactcert.progress import ProgressLike, progress_display
 from exactcert.spec.types.errors import InputError
 
@@ -71,7 +71,10 @@ def audit(
         seed=seed,
     )
     records = Records(_path(output), resume, _path(save_errors))
-    models = as_model(function, fmt, seed), as_model(target, fmt, seed)
+    try:
+        models = setting.loaded((function, target), fmt, seed, started, time_limit)
+    except OutOfTime:
+        return Audit("undecided", "unfinished reading", "an unknown domain", 0, None, words=words)
     models = setting.called_as(models, one_at_a_time)
     models = setting.read_as(models, words, reading)
     inputs = setting.shared_domain(domain, *models)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -15,11 +16,15 @@ from exactcert.domains.protocols import Domain, Shape
 from exactcert.formats.audits import LOCK, MANIFEST, RESULT
 from exactcert.formats.destinations import Destination, FileKind, check_destinations
 from exactcert.formats.files import PathLike
+from exactcert.formats.precision import FormatLike
 from exactcert.impl.audit.comparison import Reading
 from exactcert.impl.audit.decisions import Decision, Tolerance
 from exactcert.impl.runtime.backends import backend_named
+from exactcert.impl.runtime.deadline import Deadline
+from exactcert.impl.runtime.threads import stoppable
 from exactcert.models.built_ins import ArithmeticModel
 from exactcert.models.circuit import CircuitModel
+from exactcert.models.loading import FunctionLike, as_model, is_verilog
 from exactcert.models.protocols import HasGates, Model
 from exactcert.models.python import PythonModel
 from exactcert.models.running import require_fit
@@ -29,6 +34,9 @@ from exactcert.spec.types.errors import InputError
 
 Sides = Literal["model", "target", "both"]
 Pair = tuple[Model, Model]
+
+READING_GRACE_SECONDS = 0.6
+"""Enough for a small Verilog file, and still within a second of the limit."""
 
 _FOLDER = FileKind("an audit folder", is_folder=True)
 _ROWS = FileKind("an array", mark=b"\x93NUMPY", suffixes=(".npy",))
@@ -45,6 +53,24 @@ def reading_of(
     if decision:
         raise InputError("`atol` and `rtol` compare scores, so leave out `threshold` and `argmax`")
     return Reading(tolerance=Tolerance(atol or 0.0, rtol or 0.0))
+
+
+def loaded(
+    functions: tuple[FunctionLike, FunctionLike],
+    fmt: FormatLike,
+    seed: int,
+    started: float,
+    time_limit: float | None,
+) -> Pair:
+    """The two models. Yosys can take minutes, so it is stopped at the limit, with `OutOfTime`."""
+
+    def load(function: FunctionLike) -> Model:
+        work = partial(as_model, function, fmt, seed)
+        if is_verilog(function) and time_limit is not None and time_limit >= 0:
+            return stoppable(work, Deadline(started + time_limit), READING_GRACE_SECONDS)
+        return work()
+
+    return load(functions[0]), load(functions[1])
 
 
 def called_as(models: Pair, one_at_a_time: Sides | None) -> Pair:

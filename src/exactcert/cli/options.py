@@ -27,7 +27,7 @@ backend = click.option(
     help="Array library.",
 )
 
-FUNCTIONS = """A FUNCTION is a file (.bench .blif .aag .aig .pla .json .safetensors .onnx), a callable
+FUNCTIONS = """A FUNCTION is a file (.bench .blif .aag .aig .pla .v .json .safetensors .onnx), a callable
 (file.py:name, module:name), or built in: or:N and:N zero:N parity:N majority:N addition:N sum:N
 product:N table:0111 ahat-majority:N ahat-random:N."""
 CLASSES = "A CLASS is tc0:N ac0:N ltf:N monomials:N monotone-monomials:N or singletons:N."

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from exactcert.formats import attention, circuits
 from exactcert.formats import recogniser as recogniser_files
+from exactcert.formats.circuits import verilog
 from exactcert.formats.files import PathLike, blaming
 from exactcert.formats.precision import FormatLike
 from exactcert.formats.tensors import read_tensors
@@ -68,6 +69,12 @@ def file_of(function: object) -> Path | None:
     return None
 
 
+def is_verilog(function: object) -> bool:
+    """Whether Yosys must read it, which takes time."""
+    path = file_of(function)
+    return path is not None and path.suffix.lower() == verilog.SUFFIX
+
+
 def files_of(*functions: object) -> list[Path]:
     """What no result may replace. A loaded `Model` adds the files that only it knows of."""
     files: list[Path] = []
@@ -77,6 +84,8 @@ def files_of(*functions: object) -> list[Path]:
         elif isinstance(function, str | os.PathLike):
             home = str(function).rpartition(":")[0]
             files += [Path(function), Path(home), Path(f"{home.replace('.', '/')}.py")]
+            if is_verilog(function):
+                files += verilog.files_of(Path(function))
     return list(filter(os.path.isfile, files))
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from exactcert.formats.circuits import aiger, bench, blif, lowering, native, pla
+from exactcert.formats.circuits import aiger, bench, blif, lowering, native, pla, verilog
 from exactcert.formats.circuits.designs import Design
 from exactcert.formats.circuits.designs import netlist_of as netlist_of
 from exactcert.formats.destinations import FileKind
@@ -38,6 +38,7 @@ _READERS: dict[str, Callable[[Path], Design]] = {
     ".eblif": blif.read,
     ".json": native.read,
     ".pla": pla.read,
+    verilog.SUFFIX: verilog.read,
 }
 _WRITERS = {
     ".aag": _Writer(lowering.in_and_gates, aiger.as_ascii),
