@@ -15,6 +15,7 @@ from exactcert.audits.shards import Sweep, Tally
 from exactcert.formats.arrays import write_array
 from exactcert.formats.files import keeping
 from exactcert.formats.named_arrays import write_named_arrays
+from exactcert.impl.audit.batches import Batch
 from exactcert.impl.audit.loop import merged
 from exactcert.impl.runtime.arrays import indices
 
@@ -87,9 +88,13 @@ def _save_errors(path: Path, tally: Tally, is_finished: bool) -> int | None:
     wrong = np.sort(np.concatenate([indices(()), *tally.kept]))
     if not is_finished and (path.exists() or not len(wrong)):
         return None
-    inputs = tally.job.points.at(wrong).inputs
-    if isinstance(inputs, Mapping):
-        write_named_arrays(path, inputs)
-    else:
-        write_array(path, np.asarray(inputs))
+    save_inputs(path, tally.job.points.at(wrong))
     return len(wrong)
+
+
+def save_inputs(path: Path, batch: Batch) -> None:
+    """Write them as a file that can be a domain in turn."""
+    if isinstance(batch.inputs, Mapping):
+        write_named_arrays(path, batch.inputs)
+    else:
+        write_array(path, np.asarray(batch.inputs))

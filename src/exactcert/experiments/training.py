@@ -18,7 +18,7 @@ from exactcert.impl.runtime.backends import optional
 from exactcert.impl.runtime.deadline import Deadline, OutOfTime, limited_to
 from exactcert.impl.runtime.progress import Progress
 from exactcert.impl.runtime.threads import abandonable
-from exactcert.models.loading import size_in
+from exactcert.models.built_ins import size_in
 from exactcert.progress import ProgressLike, progress_display
 from exactcert.results import RESUMABLE, Result, Status
 from exactcert.spec.types.errors import InputError

@@ -1,0 +1,1 @@
+"""What queries can and cannot do, and the search for a counterexample."""
