@@ -100,7 +100,7 @@ def test_an_array_is_passed_again(tmp_path):
 
 
 def test_a_source_too_large_for_the_spec_is_still_checked_and_says_how(tmp_path, monkeypatch):
-    monkeypatch.setattr("exactcert.certificates.verification.MOST_ERRORS_FOR_THE_SPEC", 2)
+    monkeypatch.setattr("exactcert.certificates.sample_checking.MOST_ERRORS_FOR_THE_SPEC", 2)
     errors, path = [[0, 0, 0], [1, 1, 0], [0, 0, 1]], tmp_path / "c.json"
     ec.certify(errors, output=path)
     verdict = ec.verify(path, errors)

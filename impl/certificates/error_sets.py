@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,9 +19,12 @@ from exactcert.impl.runtime.arrays import (
     pack,
     unpack,
 )
+from exactcert.spec.types.certificates import Question
 
 BITS_AT_ONCE = 1 << 24
 """How many bits are unpacked into bytes at a time."""
+
+WORDS_AT_ONCE = 1 << 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +44,14 @@ class IndexedErrors:
 
     def restricted_to(self, points: Indices) -> "IndexedErrors":
         """The same hypotheses, with only their errors at these points."""
-        inside = np.flatnonzero(np.isin(self.points, points))
+        return self._with_entries(np.isin(self.points, points))
+
+    def without(self, points: Indices) -> "IndexedErrors":
+        """The same hypotheses, with only their errors at other points."""
+        return self._with_entries(~np.isin(self.points, points))
+
+    def _with_entries(self, is_kept: NDArray[np.bool_]) -> "IndexedErrors":
+        inside = np.flatnonzero(is_kept)
         return IndexedErrors(np.searchsorted(inside, self.offsets), self.points[inside], self.width)
 
     def select(self, rows: Indices) -> "IndexedErrors":
@@ -84,6 +95,25 @@ class IndexedErrors:
         offsets = np.append(starts, len(ordered))
         return ordered[starts], IndexedErrors(offsets, self.owners()[order], len(self))
 
+    def sums(self, values: NDArray[Any]) -> NDArray[Any]:
+        """For each set, none of which is empty, the total of its points' values."""
+        return np.add.reduceat(values[self.points], self.offsets[:-1])
+
+    def differences(self, some: Indices, others: Indices) -> "IndexedErrors":
+        """For each pair of hypotheses, the points at which just one of the two errs."""
+        sides = self.select(some), self.select(others)
+        first, second = (side.owners() * self.width + side.points for side in sides)
+        return _from_cells(np.setxor1d(first, second, assume_unique=True), len(some), self.width)
+
+    def used_points(self) -> Indices:
+        """The points that are in any set, rising."""
+        return distinct(self.points)
+
+    def as_bytes(self) -> list[bytes]:
+        """Each set as bytes, which are equal exactly when the sets are."""
+        content, offsets = self.points.tobytes(), self.offsets * self.points.itemsize
+        return [content[start:end] for start, end in pairwise(offsets.tolist())]
+
     def lists(self) -> list[list[int]]:
         """The points of each set, rising."""
         points = self.points.tolist()
@@ -106,9 +136,29 @@ class PackedErrors:
 
     def restricted_to(self, points: Indices) -> "PackedErrors":
         """The same hypotheses, with only their errors at these points."""
+        return PackedErrors(self.words & self._mask(points), self.width)
+
+    def without(self, points: Indices) -> "PackedErrors":
+        """The same hypotheses, with only their errors at other points."""
+        return PackedErrors(self.words & ~self._mask(points), self.width)
+
+    def _mask(self, points: Indices) -> Words:
         mask = np.zeros((1, self.width), dtype=bool)
         mask[0, points] = True
-        return PackedErrors(self.words & pack(mask), self.width)
+        return pack(mask)
+
+    def differences(self, some: Indices, others: Indices) -> IndexedErrors:
+        """For each pair of hypotheses, the points at which just one of the two errs."""
+        return PackedErrors(self.words[some] ^ self.words[others], self.width).indexed()
+
+    def used_points(self) -> Indices:
+        """The points that are in any set, rising."""
+        union = np.bitwise_or.reduce(self.words, axis=0, keepdims=True)
+        return np.flatnonzero(unpack(union, self.width))
+
+    def as_bytes(self) -> list[bytes]:
+        """Each set as bytes, which are equal exactly when the sets are."""
+        return [row.tobytes() for row in self.words]
 
     def select(self, rows: Indices) -> "PackedErrors":
         """Those hypotheses, in that order."""
@@ -162,7 +212,39 @@ def _from_cells(cells: Indices, rows: int, width: int) -> IndexedErrors:
 
 def missed_by(errors: ErrorSets, points: Iterable[int]) -> Indices:
     """The hypotheses that err at none of these points."""
-    return np.flatnonzero(errors.restricted_to(indices(points)).counts() == 0)
+    sample = indices(points)
+    is_missed = [part.restricted_to(sample).counts() == 0 for part in _in_parts(errors)]
+    return np.flatnonzero(np.concatenate(is_missed))
+
+
+def total_errors(errors: ErrorSets) -> int:
+    """How many errors the hypotheses have in all."""
+    return sum(int(part.counts().sum()) for part in _in_parts(errors))
+
+
+def _in_parts(errors: ErrorSets) -> list[ErrorSets]:
+    """Views of the hypotheses, since a copy of a large class takes half a gigabyte."""
+    if isinstance(errors, IndexedErrors):
+        return [errors]
+    parts = np.array_split(errors.words, errors.words.size // WORDS_AT_ONCE + 1)
+    return [PackedErrors(words, errors.width) for words in parts]
+
+
+def common_points(errors: ErrorSets) -> Indices:
+    """The points at which every hypothesis errs. Usually the first few leave none."""
+    common = errors.select(np.arange(min(len(errors), 1))).used_points()
+    start = 1
+    while start < len(errors) and len(common):
+        some = errors.select(np.arange(start, min(2 * start, len(errors))))
+        entries = np.searchsorted(common, some.restricted_to(common).indexed().points)
+        common = common[np.bincount(entries, minlength=len(common)) == len(some)]
+        start *= 2
+    return common
+
+
+def barred_points(errors: ErrorSets, question: Question) -> Indices:
+    """The points that the question does not let a certificate use."""
+    return common_points(errors) if question.contested else indices(())
 
 
 def in_batches(errors: ErrorSets) -> Iterator[IndexedErrors]:

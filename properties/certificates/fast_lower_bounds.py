@@ -4,18 +4,20 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import combinations, product
 
+import numpy as np
 from hypothesis import strategies as st
 
 from exactcert.impl.certificates.error_sets import from_lists
 from exactcert.impl.certificates.lower_bounds import prove_lower_bound
+from exactcert.impl.certificates.multicovers import multicover
 from exactcert.impl.runtime.deadline import Deadline
 from exactcert.properties.declaration import exhaustive, sampled
 from exactcert.spec.certificates import two_gates
 from exactcert.spec.certificates.definitions import fewest
 from exactcert.spec.certificates.error_sets import certifies
-from exactcert.spec.certificates.lower_bounds import proves
+from exactcert.spec.certificates.lower_bounds import Cost, proves
 from exactcert.spec.classes.enumeration import circuit_class
-from exactcert.spec.types.certificates import Branch, Name, Packing, Proof
+from exactcert.spec.types.certificates import Branch, Name, Need, Packing, Proof, Subject
 from exactcert.spec.types.circuits import Budget
 
 Deceivers = Mapping[Name, frozenset[Name]]
@@ -28,20 +30,42 @@ def minimum(deceivers: Deceivers) -> int:
     return fewest(points, lambda sample: certifies(frozenset(sample), deceivers.values(), 0))
 
 
-def small_proofs() -> Iterator[tuple[Deceivers, Proof]]:
-    """Two sets on two points, with each packing of small weights and each branch over two."""
+@dataclass(frozen=True)
+class Claimed:
+    """Two needs on two points, and something that is offered as a proof about them."""
+
+    needs: dict[Subject, Need]
+    costs: dict[Name, int]
+    proof: Proof
+
+    def least_cost(self) -> int:
+        """By trying every sample."""
+        samples: list[set[Name]] = [{0}, {1}, {0, 1}]
+        return min(
+            sum(self.costs[point] for point in sample)
+            for sample in samples
+            if all(len(need.examples & sample) >= need.times for need in self.needs.values())
+        )
+
+
+def small_proofs() -> Iterator[Claimed]:
+    """Each packing of small weights and scales, and each branch over two of a few packings."""
     subsets: list[tuple[Name, ...]] = [(0,), (1,), (0, 1)]
-    packings = [Packing((("a", a), ("b", b))) for a, b in product((-1, 0, 1), repeat=2)]
-    branches = [Branch(*parts) for parts in product(subsets, packings, packings)]
-    proofs: list[Proof] = [*packings, *branches]
-    for a, b, proof in product(subsets, subsets, proofs):
-        yield {"a": frozenset(a), "b": frozenset(b)}, proof
+    needs = [*(Need(frozenset(subset)) for subset in subsets), Need(frozenset([0, 1]), times=2)]
+    packings = [
+        Packing((("a", a), ("b", b)), scale)
+        for a, b, scale in product((-1, 0, 1, 2), (-1, 0, 1), (None, -1, 0, 1))
+    ]
+    few = [Packing((("a", a), ("b", b)), 1) for a, b in product((0, 2), (0, 1))]
+    proofs: list[Proof] = [*packings, *(Branch(*parts) for parts in product(subsets, few, few))]
+    for a, b, cost, proof in product(needs, needs, (1, 2), proofs):
+        yield Claimed({"a": a, "b": b}, {0: 1, 1: cost}, proof)
 
 
-def _on_one_side_only(proof: Proof, bound: int, deceivers: Deceivers) -> bool:
+def _on_one_side_only(proof: Proof, bound: int, needs: Mapping[Subject, Need], cost: Cost) -> bool:
     if isinstance(proof, Packing):
-        return proves(proof, bound, deceivers)
-    return proves(proof.none, bound, deceivers, ruled_out=frozenset(proof.examples))
+        return proves(proof, bound, needs, cost)
+    return proves(proof.none, bound, needs, cost, ruled_out=frozenset(proof.examples))
 
 
 @exhaustive(
@@ -50,12 +74,9 @@ def _on_one_side_only(proof: Proof, bound: int, deceivers: Deceivers) -> bool:
     small_proofs,
     broken={"a branch is checked on one side only": {"check": _on_one_side_only}},
 )
-def no_proof_passes_for_a_false_bound(
-    case: tuple[Deceivers, Proof], check: Callable[..., bool] = proves
-) -> None:
-    """On two sets and two points, no proof of at most one branch shows more than the minimum."""
-    deceivers, proof = case
-    assert not check(proof, minimum(deceivers) + 1, deceivers)
+def no_proof_passes_for_a_false_bound(case: Claimed, check: Callable[..., bool] = proves) -> None:
+    """On two needs and two points of cost 1 or 2, no small proof shows more than the least cost."""
+    assert not check(case.proof, case.least_cost() + 1, case.needs, case.costs.__getitem__)
 
 
 @dataclass(frozen=True)
@@ -88,7 +109,7 @@ def problems(draw: st.DrawFn) -> Problem:
     problems(),
     broken={
         "a proof is sought for one example less": {
-            "prove": lambda errors, bound, *rest: prove_lower_bound(errors, bound - 1, *rest)
+            "prove": lambda problem, bound, *rest: prove_lower_bound(problem, bound - 1, *rest)
         }
     },
     effort=0.3,
@@ -99,11 +120,13 @@ def the_minimum_has_a_proof_and_no_more_has(
     """The search proves the true minimum to the checker's satisfaction, and never one more."""
     errors, size = from_lists(case.sets, 2 * WIDTH), minimum(case.deceivers)
     names = range(len(errors)), range(errors.width)
-    proof = prove(errors, size, *names, Deadline())
+    problem = multicover(errors, np.ones(len(errors), dtype=np.int64), lambda _: 1, keep=())
+    needs: dict[Subject, Need] = {name: Need(points) for name, points in case.deceivers.items()}
+    proof = prove(problem, size, *names, Deadline())
     assert proof is not None
-    assert proves(proof, size, case.deceivers)
-    assert not proves(proof, size + 1, case.deceivers)
-    assert prove(errors, size + 1, *names, Deadline()) is None
+    assert proves(proof, size, needs)
+    assert not proves(proof, size + 1, needs)
+    assert prove(problem, size + 1, *names, Deadline()) is None
 
 
 @exhaustive(

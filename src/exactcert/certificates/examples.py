@@ -55,8 +55,11 @@ def _entries(names: Iterable[Name], of_what: str) -> Readings:
 
 def _examples_meant(source: Source, readings: Readings) -> list[Name]:
     """For each place, the one of its readings that is an example."""
-    found = positions(source.examples, {text for texts in readings.values() for text in texts})
-    header = clean_name(source.options.get("example", "")).casefold()
+    readings = {place: _spelled(source, place, texts) for place, texts in readings.items()}
+    every_text = list(dict.fromkeys(text for texts in readings.values() for text in texts))
+    source = source.including(list(filter(None, every_text)))
+    found = positions(source.examples, every_text)
+    headers = {"", clean_name(source.options.get("example", "")).casefold()}
     names: list[Name] = []
     for place, texts in readings.items():
         matches = [text for text in texts if text in found]
@@ -66,10 +69,23 @@ def _examples_meant(source: Source, readings: Readings) -> list[Name]:
             )
         if matches:
             names.append(source.examples[found[matches[0]]])
-        elif texts[0].casefold() in ("", header):
+        elif texts[0].casefold() in headers:
             continue
         elif lists_only_errors(source):
             names.append(texts[0])
         else:
             raise InputError(f"{place}: the source has no example {texts[0]!r}")
+    return list(dict.fromkeys(names))
+
+
+def _spelled(source: Source, place: str, texts: Sequence[str]) -> list[str]:
+    """The names in the readings of a line, which may hold more, such as the expected outputs."""
+    names, refusals = [], []
+    for text in texts:
+        try:
+            names.append(source.example_in(text))
+        except InputError as refusal:
+            refusals.append(refusal)
+    if not names:
+        raise InputError(f"{place}: {refusals[0]}")
     return list(dict.fromkeys(names))

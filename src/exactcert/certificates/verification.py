@@ -4,19 +4,17 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from math import comb
 from pathlib import Path
 
-import numpy as np
-
-from exactcert.certificates.proof_checking import errors_by_name, hypotheses_in, is_proof
-from exactcert.certificates.result import method_of
+from exactcert.certificates.bound_checking import bound_in_words, check_bound
+from exactcert.certificates.proof_checking import hypotheses_in
+from exactcert.certificates.questions import Posed, able_to_answer, posed
+from exactcert.certificates.result import cost_fields, method_of
+from exactcert.certificates.sample_checking import Facts, Invalid, check_sample
 from exactcert.formats.certificates import Origin, SavedCertificate, read_certificate
 from exactcert.formats.files import PathLike, blaming
 from exactcert.formats.json_documents import validated
-from exactcert.formats.numbers import probability
-from exactcert.impl.certificates.error_sets import as_frozensets, missed_by
-from exactcert.impl.runtime.deadline import Deadline
+from exactcert.formats.numbers import exact_number, probability
 from exactcert.names import positions
 from exactcert.results import Judgement, Status, counted
 from exactcert.sources.reading import (
@@ -27,15 +25,10 @@ from exactcert.sources.reading import (
     relocated,
 )
 from exactcert.sources.source import Listing, Source, SourceOptions
-from exactcert.spec.certificates import error_sets as spec
 from exactcert.spec.certificates.definitions import mistakes_allowed
+from exactcert.spec.certificates.questions import cost
+from exactcert.spec.types.certificates import Question
 from exactcert.spec.types.errors import InputError
-
-MOST_SMALLER_SAMPLES = 1_000_000
-MOST_ERRORS_TO_SEARCH = 100_000
-MOST_ERRORS_FOR_THE_SPEC = 20_000_000
-SECONDS_TO_REFUTE = 0.2
-"""How long to look for a certificate that is smaller than a bound which came without proof."""
 
 
 @dataclass(frozen=True)
@@ -65,10 +58,6 @@ class Verification(Judgement):
         yield from (f"Trusted, and not re-checked: {trusted}." for trusted in self.trusts)
 
 
-class _Invalid(Exception):
-    """The certificate says something false."""
-
-
 def verify(path: PathLike, source: SourceLike | None = None) -> Verification:
     """Check the certificate in `path`. Give `source` if its file has moved or it was an array."""
     with blaming(path):
@@ -76,20 +65,22 @@ def verify(path: PathLike, source: SourceLike | None = None) -> Verification:
     current = _source_of(Path(path), saved.source, source)
     try:
         _check_figures(saved, current)
-        current = _with_the_examples(saved, current)
+        asked = _question_of(saved, current)
         named = list(saved.witness or ())
         if saved.proof is not None:
             named += hypotheses_in(saved.proof)
-        known = current.rederived(dict.fromkeys(named))
-        trusts = [*known.trusts, *_check_examples(saved, current, known)]
-        argument = _check_lower_bound(saved, known)
+        known = asked.source.rederived(dict.fromkeys(named))
+        sample, facts = _sample_of(saved, known), Facts(known, asked.question)
+        bound = _bound_of(saved, sample, asked)
+        trusts = [*known.trusts, *facts.trusts, *check_sample(saved, sample, asked.source, facts)]
+        argument = check_bound(saved, bound, facts)
         _check_method(saved)
-    except _Invalid as invalid:
+    except Invalid as invalid:
         return Verification(
             valid=False, minimum_checked=False, reason=str(invalid), scope=current.scope, trusts=[]
         )
     if argument is None:
-        trusts.append(f"the lower bound of {saved.lower_bound:,}, which comes without a proof")
+        trusts.append(f"the {bound_in_words(saved)}, which comes without a proof")
     return Verification(
         valid=True,
         minimum_checked=saved.optimal and argument is not None,
@@ -127,114 +118,64 @@ def _source_of(path: Path, origin: Origin, given: SourceLike | None) -> Source:
 def _check_figures(saved: SavedCertificate, source: Source) -> None:
     """The fields that can be checked without looking at any error."""
     if source.fingerprint() != saved.source.fingerprint:
-        raise _Invalid("the source has changed since the certificate was made")
+        raise Invalid("the source has changed since the certificate was made")
     if not source.is_described_by(saved.scope):
-        raise _Invalid(f"its scope is {saved.scope!r}, but its source is {source.scope!r}")
+        raise Invalid(f"its scope is {saved.scope!r}, but its source is {source.scope!r}")
     if saved.undecided:
         left = counted(len(saved.undecided), "hypothesis", "hypotheses")
-        raise _Invalid(f"it leaves {left} undecided")
+        raise Invalid(f"it leaves {left} undecided")
     listed = len(set(map(str, saved.examples)))
     if not saved.size == listed == len(saved.examples):
-        raise _Invalid(f"its size is {saved.size}, but it lists {counted(listed, 'example')}")
-    bounds_meet = saved.lower_bound == saved.size
-    if not 0 <= saved.lower_bound <= saved.size or saved.optimal != bounds_meet:
-        raise _Invalid("its size, its lower bound and `optimal` contradict one another")
+        raise Invalid(f"its size is {saved.size}, but it lists {counted(listed, 'example')}")
     if saved.mistakes < 0:
-        raise _Invalid("its tolerance is negative")
+        raise Invalid("its tolerance is negative")
+    if saved.times < 1:
+        raise Invalid("its `times` is less than 1")
     if saved.epsilon is not None:
         epsilon = probability(saved.epsilon, "epsilon")
         if saved.mistakes != mistakes_allowed(epsilon, source.require_population()):
-            raise _Invalid(f"an epsilon of {epsilon} does not allow {saved.mistakes} mistakes")
+            raise Invalid(f"an epsilon of {epsilon} does not allow {saved.mistakes} mistakes")
 
 
-def _with_the_examples(saved: SavedCertificate, source: Source) -> Source:
-    """A source that builds its examples has to be told of these."""
-    if saved.mistakes:
-        source = source.with_every_example("`mistakes`")
+def _question_of(saved: SavedCertificate, source: Source) -> Posed:
+    """A source that builds its examples has to be told of the certificate's."""
+    question = Question(saved.mistakes, saved.times, saved.distinguish, saved.contested)
     try:
-        return source.including(saved.examples)
+        source = able_to_answer(source, question, has_costs=saved.costs is not None)
+        return posed(source.including(saved.examples), question, saved.keep, saved.costs)
     except InputError as error:
-        raise _Invalid(str(error)) from None
+        raise Invalid(str(error)) from None
+
+
+def _sample_of(saved: SavedCertificate, known: Listing) -> frozenset[int]:
+    found = positions(known.examples, saved.examples)
+    if strangers := [name for name in saved.examples if name not in found]:
+        raise Invalid(f"the source has no example {strangers[0]!r}")
+    return frozenset(found.values())
+
+
+def _bound_of(saved: SavedCertificate, sample: frozenset[int], asked: Posed) -> int:
+    """The bound in whole units of cost, once it agrees with the other figures."""
+    costs, bound = asked.question.costs, saved.lower_bound
+    if costs is not None:
+        if not sample <= costs.keys():
+            raise Invalid("it has an example that catches nothing, and has no cost")
+        bound = exact_number(saved.exact_cost_bound or "0", "its bound on the cost") // asked.unit
+    total = cost(sample, asked.question)
+    are_in_order = 0 <= bound <= total and 0 <= saved.lower_bound <= saved.size
+    if not are_in_order or saved.optimal != (bound == total):
+        figure = "size" if costs is None else "cost"
+        raise Invalid(f"its {figure}, its lower bound and `optimal` contradict one another")
+    for field, value in cost_fields(asked, total, bound).items():
+        if getattr(saved, field) != value:
+            raise Invalid(f"its `{field}` is {getattr(saved, field)}, but its costs say {value}")
+    return bound
 
 
 def _check_method(saved: SavedCertificate) -> None:
     method = method_of(has_witness=saved.witness is not None, is_optimal=saved.optimal)
     if saved.method != method:
-        raise _Invalid(f"its method is {saved.method!r}, but its other fields say {method!r}")
-
-
-def _check_examples(saved: SavedCertificate, source: Source, known: Listing) -> list[str]:
-    """That the examples suffice. Returns whatever that rests on besides the spec."""
-    found = positions(known.examples, saved.examples)
-    if strangers := [name for name in saved.examples if name not in found]:
-        raise _Invalid(f"the source has no example {strangers[0]!r}")
-    sample, rows, trusts = frozenset(found.values()), np.arange(len(known.errors)), []
-    if known.errors.counts().sum() > MOST_ERRORS_FOR_THE_SPEC:
-        rows = missed_by(known.errors, sample)
-        trusts.append("array code, to set aside the hypotheses that the examples catch")
-    without_errors = []
-    for row, errors in zip(rows.tolist(), as_frozensets(known.errors.select(rows)), strict=True):
-        if spec.slips_past(errors, sample, saved.mistakes):
-            raise _Invalid(f"hypothesis {known.hypotheses[row]!r} is wrong, yet passes them all")
-        if not errors:
-            without_errors.append(known.hypotheses[row])
-    if more := source.refined(known, sample, saved.mistakes, Deadline()):
-        raise _Invalid(f"hypothesis {more.hypotheses[-1]!r} is wrong, yet passes them all")
-    if saved.indistinguishable != without_errors:
-        raise _Invalid("its list of indistinguishable hypotheses is wrong")
-    leaves_room_to_escape = len(source.examples) - len(sample) > saved.mistakes
-    if leaves_room_to_escape and not known.is_whole:
-        trusts.append(f"{source.oracle}, that no other hypothesis passes the examples")
-    return trusts
-
-
-def _check_lower_bound(saved: SavedCertificate, known: Listing) -> str | None:
-    """Why no certificate is smaller than the bound, or None if that could not be checked."""
-    if saved.proof is not None:
-        if known.unlisted is not None:
-            raise _Invalid("its proof would need every example, and they are not listed")
-        if not is_proof(saved.proof, saved.lower_bound, known, saved.mistakes):
-            raise _Invalid(f"its proof does not show that {saved.lower_bound} examples are needed")
-        argument = "its proof, by fractional packings of deceivers, holds in exact arithmetic"
-    if saved.witness is not None:
-        _check_witness(saved, known)
-        argument = "each disjoint deceiver needs an example of its own"
-    if saved.lower_bound == 0:
-        return "nothing is smaller than the empty set"
-    if saved.proof is None and saved.witness is None:
-        return _search_below_the_bound(saved, known)
-    return argument
-
-
-def _check_witness(saved: SavedCertificate, known: Listing) -> None:
-    names = saved.witness or []
-    error_sets = errors_by_name(known, names)
-    if strangers := [name for name in names if name not in error_sets]:
-        raise _Invalid(f"its witness {strangers[0]!r} is no hypothesis of the source")
-    family = [error_sets[name] for name in names]
-    if len(family) != saved.lower_bound or not spec.are_disjoint_deceivers(family, saved.mistakes):
-        raise _Invalid(f"its witness is not a family of {saved.lower_bound} disjoint deceivers")
-
-
-def _search_below_the_bound(saved: SavedCertificate, known: Listing) -> str | None:
-    """Try to refute a bound that has no proof. Only a search by the spec can also confirm it."""
-    if not known.is_whole or known.errors.counts().sum() > MOST_ERRORS_TO_SEARCH:
-        return None
-    deceivers = {errors for errors in as_frozensets(known.errors) if len(errors) > saved.mistakes}
-    smallest_first = sorted(deceivers, key=len)
-    useful = frozenset().union(*deceivers)
-    refutation = _Invalid(f"its lower bound is {saved.lower_bound}, but fewer examples suffice")
-    if comb(len(useful), saved.lower_bound - 1) <= MOST_SMALLER_SAMPLES:
-        if spec.has_certificate_within(saved.lower_bound - 1, smallest_first, saved.mistakes):
-            raise refutation
-        return "every smaller set of examples was tried"
-    from exactcert.impl.certificates.search import minimum_cover  # Loads the solvers.
-
-    limit = Deadline().share(1.0, at_most=SECONDS_TO_REFUTE)
-    sample = frozenset(minimum_cover(known.errors, saved.mistakes, limit).points)
-    if len(sample) < saved.lower_bound and spec.certifies(sample, deceivers, saved.mistakes):
-        raise refutation
-    return None
+        raise Invalid(f"its method is {saved.method!r}, but its other fields say {method!r}")
 
 
 def _reason(saved: SavedCertificate, argument: str | None) -> str:
@@ -242,7 +183,7 @@ def _reason(saved: SavedCertificate, argument: str | None) -> str:
         return "minimality was not re-checked: it rests on the solver"
     if saved.optimal:
         return f"minimality was re-checked: {argument}"
-    bound = f"it is not known to be minimum, and its lower bound of {saved.lower_bound:,}"
+    bound = f"it is not known to be minimum, and its {bound_in_words(saved)}"
     if argument is None:
         return f"{bound} was not re-checked"
     return f"{bound} was re-checked: {argument}"

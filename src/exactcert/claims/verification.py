@@ -20,7 +20,7 @@ from exactcert.impl.certificates import search
 from exactcert.impl.certificates.lower_bounds import prove_lower_bound
 from exactcert.impl.certificates.reductions import greedy_packing
 from exactcert.properties.declaration import sampled
-from exactcert.spec.certificates import error_sets, lower_bounds
+from exactcert.spec.certificates import error_sets, lower_bounds, questions
 from exactcert.spec.certificates.definitions import fewest
 
 WIDTH = 6
@@ -61,7 +61,7 @@ def results(draw: st.DrawFn) -> Results:
     broken={
         "overlapping sets count as disjoint": {"pack": list},
         "the proof is for one example less": {
-            "prove": lambda errors, bound, *rest: prove_lower_bound(errors, bound - 1, *rest)
+            "prove": lambda problem, bound, *rest: prove_lower_bound(problem, bound - 1, *rest)
         },
     },
     effort=0.25,
@@ -92,7 +92,7 @@ def a_saved_certificate_is_minimum_and_proves_it(
     "Section 3",
     results(),
     broken={
-        "nobody slips past": {"slips_past": lambda *_: False},
+        "nobody slips past": {"is_caught": lambda *_: True},
         "any packing will do": {"outweighs": lambda *_: True},
         "no smaller sample is tried": {"has_certificate_within": lambda *_: False},
     },
@@ -100,7 +100,7 @@ def a_saved_certificate_is_minimum_and_proves_it(
 )
 def an_edited_certificate_is_valid_only_if_true(
     case: Results,
-    slips_past: Callable[..., bool] = error_sets.slips_past,
+    is_caught: Callable[..., bool] = questions.is_caught,
     outweighs: Callable[..., bool] = lower_bounds.outweighs,
     has_certificate_within: Callable[..., bool] = error_sets.has_certificate_within,
 ) -> None:
@@ -117,7 +117,7 @@ def an_edited_certificate_is_valid_only_if_true(
             evidence = {"examples": examples, "witness": None, "proof": proof, "method": method}
             path.write_text(json.dumps(saved | figures | evidence))
             with (
-                patch.object(error_sets, "slips_past", slips_past),
+                patch.object(questions, "is_caught", is_caught),
                 patch.object(lower_bounds, "outweighs", outweighs),
                 patch.object(error_sets, "has_certificate_within", has_certificate_within),
             ):

@@ -16,16 +16,28 @@ from exactcert.cli.output import conclude
 @sources.source_options
 @click.option("--mistakes", metavar="R", help="Let hypotheses with at most R errors pass.")
 @click.option("--epsilon", metavar="E", help="Let hypotheses with an error rate of at most E pass.")
+@click.option("--costs", metavar="FILE", help="Least total cost, by a table or by JUnit XML.")
+@click.option("--keep", metavar="FILE", help="Examples that must be in it, a name a line.")
+@click.option("--times", metavar="K", default="1", help="Catch each hypothesis K times.")
+@click.option("--distinguish", is_flag=True, help="Also tell apart those whose errors differ.")
+@click.option("--contested", is_flag=True, help="Leave out examples that every hypothesis fails.")
 @options.time_limit
 @click.option("-o", "output", metavar="FILE", help="Save the certificate for `verify`.")
+@click.option("--save-examples", metavar="FILE.txt", help="Save the examples, a line each.")
 @options.report
 @options.as_json
 def certify(
     source: tuple[str, ...],
     mistakes: str | None,
     epsilon: str | None,
+    costs: str | None,
+    keep: str | None,
+    times: str,
+    distinguish: bool,
+    contested: bool,
     time_limit: float | None,
     output: str | None,
+    save_examples: str | None,
     report: str | None,
     as_json: bool,
     **flags: Any,
@@ -39,8 +51,14 @@ def certify(
         sources.open_source(source, flags),
         mistakes=mistakes,
         epsilon=epsilon,
+        costs=costs,
+        keep=keep,
+        times=times,
+        distinguish=distinguish,
+        contested=contested,
         time_limit=time_limit,
         output=output,
+        save_examples=save_examples,
         report=report,
         progress=True,
     )

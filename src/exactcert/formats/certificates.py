@@ -38,10 +38,12 @@ class _Version1(CertificateFields):
 
 @dataclass(frozen=True)
 class SavedCertificate(_Version1):
-    """Version 2 adds the proof, and percent-encodes whatever in a path is not text."""
+    """Version 2 adds the questions and the proof, and percent-encodes whatever in a path is not text."""
 
     proof: Proof | None
-    """Of `lower_bound`, where there is no witness."""
+    """Of the lower bound, where there is no witness."""
+    costs: dict[str, str] | None = None
+    """Of each example that is kept or could help, exactly."""
 
 
 def write_certificate(path: PathLike, certificate: SavedCertificate) -> None:

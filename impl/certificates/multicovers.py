@@ -1,0 +1,210 @@
+"""Covering with costs and demands: the cheapest points, of which each set has as many as it demands."""
+
+import heapq
+import math
+import threading
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from exactcert.impl.certificates.error_sets import IndexedErrors
+from exactcert.impl.runtime.arrays import Floats, Indices, indices, offsets_of
+
+Integers = NDArray[np.object_]
+"""Python's own, which are exact at any size."""
+
+Flags = NDArray[np.bool_]
+
+HIGHEST_PRICE = 1 << 20
+"""Costs are scaled down to this before they become floats, as HiGHS's tolerances are absolute."""
+
+
+@dataclass(frozen=True, eq=False)
+class Multicover:
+    """What is left of a problem. Columns rise in cost, and no row or column is empty."""
+
+    rows: IndexedErrors
+    """The columns in each row."""
+    demands: Indices
+    costs: Integers
+    sets: Indices
+    """Where each row stood at first."""
+    points: Indices
+    """The point of each column."""
+    taken: tuple[int, ...] = ()
+    """Points that are already in the cover."""
+    paid: int = 0
+
+    @cached_property
+    def columns(self) -> IndexedErrors:
+        """The rows in each column."""
+        return self.rows.transposed()[1]
+
+    @cached_property
+    def price_unit(self) -> int:
+        """The cost that a price of 1 stands for."""
+        return int(self.costs.max(initial=0)) // HIGHEST_PRICE + 1
+
+    @cached_property
+    def prices(self) -> Floats:
+        """The costs as floats. They guide a search, and no exact bound rests on them."""
+        return np.array(self.costs / self.price_unit, dtype=np.float64)
+
+    @property
+    def demands_one_each(self) -> bool:
+        """Whether one column is enough for any row."""
+        return bool((self.demands == 1).all())
+
+    def rows_in(self, column: int) -> Indices:
+        """The rows that have the column."""
+        offsets = self.columns.offsets
+        return self.columns.points[offsets[column] : offsets[column + 1]]
+
+    def times_met(self, is_chosen: Flags) -> Indices:
+        """How many of these columns each row has."""
+        return self.rows.sums(is_chosen.astype(np.int64))
+
+    def is_met_by(self, is_chosen: Flags) -> bool:
+        """Whether these columns meet every demand."""
+        return bool((self.times_met(is_chosen) >= self.demands).all())
+
+    def overloads(self, weights: Integers, scale: int) -> Integers:
+        """By how much the weight of each column's rows passes its scaled cost, if it does."""
+        excess: Integers = np.maximum(self.columns.sums(weights) - scale * self.costs, 0)
+        return excess
+
+    def cover_of(self, is_chosen: Flags) -> tuple[int, ...]:
+        """The points of these columns, and those that are already taken."""
+        return (*self.taken, *self.points[is_chosen].tolist())
+
+    def taking(self, is_taken: Flags) -> "Multicover":
+        """What is left once these columns are in the cover."""
+        demands = self.demands - self.times_met(is_taken)
+        paid = self.paid + sum(self.costs[is_taken])
+        taken = self.cover_of(is_taken)
+        whole = Multicover(self.rows, demands, self.costs, self.sets, self.points, taken, paid)
+        return whole.with_only(demands > 0, ~is_taken)
+
+    def with_only(self, rows: Flags | None = None, columns: Flags | None = None) -> "Multicover":
+        """The part on those rows and columns. Each of the rows must keep as many as it demands."""
+        kept = np.arange(len(self.rows)) if rows is None else np.flatnonzero(rows)
+        lists = self.rows.select(kept)
+        if columns is not None:
+            lists = lists.restricted_to(np.flatnonzero(columns))
+        is_used = np.bincount(lists.points, minlength=lists.width) > 0
+        if len(kept) == len(self.rows) and is_used.all():
+            return self
+        renumbered = (np.cumsum(is_used) - 1)[lists.points]
+        return Multicover(
+            rows=IndexedErrors(lists.offsets, renumbered, int(is_used.sum())),
+            demands=self.demands[kept],
+            costs=self.costs[is_used],
+            sets=self.sets[kept],
+            points=self.points[is_used],
+            taken=self.taken,
+            paid=self.paid,
+        )
+
+
+def multicover(
+    sets: IndexedErrors, demands: Indices, cost_of: Callable[[int], int], keep: Collection[int]
+) -> Multicover:
+    """The problem of meeting the demands, once the points to `keep` are taken."""
+    others = sets.without(indices(keep))
+    demands = demands - (sets.counts() - others.counts())
+    unmet = np.flatnonzero(demands > 0)
+    points, columns = others.select(unmet).transposed()
+    costs = np.array(list(map(cost_of, points.tolist())), dtype=object)
+    order = np.argsort(costs, kind="stable")
+    rows = columns.select(order).transposed()[1]
+    paid = sum(map(cost_of, keep))
+    return Multicover(rows, demands[unmet], costs[order], unmet, points[order], tuple(keep), paid)
+
+
+def rounded_down(values: Floats) -> Integers:
+    """The floor of each, however large."""
+    return np.array(list(map(math.floor, values.tolist())), dtype=object)
+
+
+def joined(first: IndexedErrors, second: IndexedErrors) -> IndexedErrors:
+    """The sets of both."""
+    offsets = offsets_of(np.append(first.counts(), second.counts()))
+    return IndexedErrors(offsets, np.append(first.points, second.points), first.width)
+
+
+class Incumbent:
+    """The cheapest cover and the highest bound so far, which any thread may improve."""
+
+    def __init__(
+        self,
+        points: tuple[int, ...],
+        bound: int,
+        cost_of: Callable[[int], int],
+        on_change: Callable[["Incumbent"], None],
+    ) -> None:
+        self.points, self.bound, self.cost = points, bound, sum(map(cost_of, points))
+        self._cost_of, self._on_change = cost_of, on_change
+        self._lock = threading.Lock()
+
+    @property
+    def is_cheapest(self) -> bool:
+        """Whether the cost has met the bound."""
+        return self.cost <= self.bound
+
+    def offer(self, points: Iterable[int]) -> None:
+        """Take this cover if it is cheaper, or as cheap and smaller."""
+        cover = tuple(points)
+        cost = sum(map(self._cost_of, cover))
+        with self._lock:
+            if (cost, len(cover)) < (self.cost, len(self.points)):
+                self.points, self.cost = cover, cost
+                self._on_change(self)
+
+    def raise_bound(self, bound: int) -> None:
+        """Take a bound that holds for every cover that is cheaper than ours."""
+        with self._lock:
+            if min(bound, self.cost) > self.bound:
+                self.bound = min(bound, self.cost)
+                self._on_change(self)
+
+
+def greedy_cover(problem: Multicover, start: Flags, prices: Floats) -> Flags:
+    """To `start`, keep adding the column of the lowest price for each unmet row. Then trim."""
+    is_chosen = start.copy()
+    lacking = problem.demands - problem.times_met(is_chosen)
+    gains = problem.columns.sums((lacking > 0).astype(np.int64))
+    price_of, offsets = prices.tolist(), problem.rows.offsets.tolist()
+    useful = np.flatnonzero(~is_chosen & (gains > 0))
+    promises = zip(useful.tolist(), gains[useful].tolist(), strict=True)
+    heap = [(price_of[column] / gain, -gain, column) for column, gain in promises]
+    heapq.heapify(heap)
+    unmet = np.count_nonzero(lacking > 0)
+    while unmet:
+        _, promised, column = heapq.heappop(heap)
+        gain = int(gains[column])
+        if gain == -promised:
+            is_chosen[column] = True
+            rows = problem.rows_in(column)
+            lacking[rows] -= 1
+            for row in rows[lacking[rows] == 0].tolist():
+                gains[problem.rows.points[offsets[row] : offsets[row + 1]]] -= 1
+                unmet -= 1
+        elif gain:
+            heapq.heappush(heap, (price_of[column] / gain, -gain, column))
+    return trimmed(problem, is_chosen)
+
+
+def trimmed(problem: Multicover, is_chosen: Flags) -> Flags:
+    """The cover without the columns that it does not need, of which the dearest go first."""
+    is_left = is_chosen.copy()
+    spare = problem.times_met(is_chosen) - problem.demands
+    is_needed = problem.columns.sums((spare == 0).astype(np.int64)) > 0
+    for column in np.flatnonzero(is_chosen & ~is_needed)[::-1].tolist():
+        rows = problem.rows_in(column)
+        if spare[rows].all():
+            spare[rows] -= 1
+            is_left[column] = False
+    return is_left
