@@ -1,4 +1,5 @@
 import json
+import re
 from datetime import timedelta
 
 import numpy as np
@@ -45,6 +46,9 @@ SAVED_AS = {
     "trailing separators": lambda text: text.replace("\n", ",\n"),
     "no last newline": str.rstrip,
     "joined twice": lambda text: text + "\ufeff" + text,
+    "utf-16": lambda text: text.replace(",", "\t").encode("utf-16"),
+    "a zlib header": lambda text: "x^2 by model\n" + text,
+    "verdicts": lambda text: re.sub(r",0\b(?!0)", ",Pass", text.replace(",1", ",FAIL")),
     "all at once": lambda text: (
         "\ufeffsep=;\r\n" + text.replace(",", ";").replace("\n", "\r\n\r\n")
     ),
@@ -140,7 +144,7 @@ def test_rows_with_no_outcome_are_reported(run, write):
         (AS_WIDE, "q,1,0,0\n" + WIDE, "there is data above it"),
         (AS_WIDE, "test,a,a\nx,1,0\n", "2 columns are named 'a'"),
         (AS_WIDE, ",test,a\n0,x,1\n1,y,0\n", "column 1 has no name"),
-        (AS_WIDE, WIDE.encode("utf-16"), "UTF-8"),
+        (AS_WIDE, (WIDE + "é,1,1,1").encode("cp1252"), "UTF-8"),
         (f"{AS_WIDE} --ignore d", WIDE, "no column 'd'"),
         ("certify --example test", WIDE, "say how the table is laid out"),
         (AS_LONG, LONG.replace("b,7,1", "b,7,"), "row 6: missing outcome"),
@@ -163,7 +167,12 @@ def test_bad_tables(refusal, write, command, content, cause):
     [
         ("t.parquet", WIDE, "cannot be read as .parquet"),
         ("t.npy", WIDE, "cannot be read as .npy"),
-        ("t.xlsx", WIDE, "expected a file that ends in"),
+        ("t.xlsx", WIDE, "cannot be read as a workbook"),
+        ("t.doc", WIDE, "expected a file that ends in"),
+        ("t.csv.gz", WIDE, "cannot be read as .gz"),
+        ("t.json", '{"test": "x"}', "expected a list of objects"),
+        ("t.json", '{"a": [{}], "b": [{}]}', "both 'a' and 'b'"),
+        ("t.json", "[" * 100_000, "nested too deeply"),
         ("t.jsonl", '{"test": "x", "a": 1}\n{"test": ', "line 2"),
         ("t.jsonl", '{"test": "x", "a": 1}\n[1]', "line 2"),
         ("t.jsonl", '{"test": "x", "a": ' + "[" * 100_000 + "]" * 100_000 + "}", "line 1"),
@@ -224,7 +233,7 @@ def test_a_list_may_stand_beside_a_value_but_a_record_is_none(write):
     rows = [{"m": "a", "e": ["x", 1.50]}, {"m": "b", "e": "x"}]
     options = {"model": "m", "example": "e", "errors_only": True}
     assert errors_in(write("t.jsonl", lines(*rows)), **options) == {"a": {"x", "1.5"}, "b": {"x"}}
-    for cell, cause in (({"x": 1}, "line 3: 'e' holds a record"), (None, "row 3: column 'e'")):
+    for cell, cause in (({"x": 1}, "row 3: 'e' holds a record"), (None, "row 3: column 'e'")):
         with pytest.raises(ec.InputError, match=cause):
             errors_in(write("t.jsonl", lines(*rows, {"m": "c", "e": cell})), **options)
 

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
+from itertools import dropwhile
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +20,13 @@ _COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A).*")
 """A spreadsheet's #DIV/0! is no comment."""
 _EMPTY_CELL = re.compile(r"(^|[,;])\s*[,;]\s*[^\s,;]")
 _SAVED_FLOAT = re.compile(r"[0-9]+\.0{1,2}|[0-9](\.[0-9]+)?[eE]\+0[0-9]")
+_VALUE = re.compile(
+    r"[-+.\d]*\d|(?=.*\d.*\d.*\d|.*\d.*x)[\dxolI]+|nan|inf|n/?a|null|none|true|false", re.I
+)
+"""A number, digits with a slip in them, or what a program writes in place of a number."""
+_COMMA_IN_A_CELL = re.compile(
+    r"\d,\d+\"?[;\s]+\"?\d|\d\"?[;\s]+\"?\d+,\d|\"\d+,\d+\",\"?\d|\d\"?,\"\d+,\d"
+)
 _BLANK = re.compile(f"(?:{_SEPARATORS.pattern})?")
 
 
@@ -53,22 +61,44 @@ def parse_inputs(
     return indices(int(mark) for row in rows for mark in row).reshape(shape)
 
 
-def read_inputs(path: PathLike, inputs: int | None, alphabet: int | None) -> Rows:
-    """An input a line. `#` starts a comment."""
+def read_inputs(
+    path: PathLike, inputs: int | None, alphabet: int | None, *, may_have_outputs: bool = False
+) -> Rows:
+    """An input a line, below any titles. `#` starts a comment.
+
+    With `may_have_outputs`, a string of bits may be followed by the outputs, which are dropped.
+    """
     with blaming(path):
         lines = ((number, _COMMENT.sub("", line)) for number, line in numbered_lines(Path(path)))
-        texts = [(f"line {n}", text.strip()) for n, text in lines if not _BLANK.fullmatch(text)]
+        filled = ((f"line {n}", text.strip()) for n, text in lines if not _BLANK.fullmatch(text))
+        texts = list(dropwhile(lambda line: _is_a_title(line[1]), filled))
         if not texts:
             raise InputError("the file holds no input")
-        # With nothing to go by, a line of digits can only be taken for bits.
-        is_bits = inputs is alphabet is None and not _SEPARATORS.search(texts[0][1])
-        return parse_inputs(texts, inputs, 2 if is_bits else alphabet)
+        if may_have_outputs:
+            vector = re.compile(rf"^([01]{{{inputs}}})[\s,;]+[01xX-]+$")
+            texts = [(place, vector.sub(r"\1", text)) for place, text in texts]
+        if (alphabet or math.inf) > 10 and inputs != 1:
+            if not any(_SEPARATORS.search(text.strip('",;')) for _, text in texts):
+                # With nothing to part them, a line of digits can only be taken for bits.
+                return parse_inputs(texts, inputs, 2)
+            # Among lists of numbers, 45 is one number.
+            texts = [(place, f"{text}," if text.isdigit() else text) for place, text in texts]
+        return parse_inputs(texts, inputs, alphabet)
+
+
+def _is_a_title(text: str) -> bool:
+    """Words above the inputs, such as a header. A row with a slip or a gap in it is no title."""
+    cells = [cell.strip('" ') for cell in re.split("[,;\t]", text)]
+    has_a_value = any(_VALUE.fullmatch(word) for word in [*cells, cells[0].partition(" ")[0]])
+    return cells[0][:1].isalpha() and not has_a_value
 
 
 def _marks(
     text: str, inputs: int | None, alphabet: int | None, place: str, free: str = ""
 ) -> Sequence[str]:
     """A character an input, however they are grouped. Past ten values, separators part numbers."""
+    if len(text) == inputs and alphabet != 1 and not text.strip("01"):  # Most lines of a long file.
+        return text
     if _EMPTY_CELL.search(text):
         raise InputError(f"{place}: a value is missing in {text[:40]!r}")
     words = _SEPARATORS.sub(" ", text).split()
@@ -78,6 +108,11 @@ def _marks(
         may_be_grouped_bits = set(text) <= set("01 _") and len(marks) > len(words)
         if may_be_grouped_bits and inputs != len(words):
             raise InputError(f"{place}: put commas between numbers, or nothing between bits")
+        if _COMMA_IN_A_CELL.search(text):
+            raise InputError(
+                f"{place}: a comma in {text[:40]!r} may be a decimal point or part two numbers; "
+                "write whole numbers, with one kind of separator"
+            )
         marks = words
     for mark in sorted(set(marks) - {free, "0"}):
         if not _NUMBER.fullmatch(mark) or int(mark) >= (alphabet or math.inf):

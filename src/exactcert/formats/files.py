@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 from uuid import uuid4
 
 from exactcert.spec.types.errors import InputError, NotSaved
@@ -56,20 +57,31 @@ def suffix_of(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
-def read_utf8(path: Path, limit: int | None = None) -> bytes:
-    """A text file as UTF-8 with no byte order mark. It may be gzipped, and may be UTF-16."""
+def open_utf8(path: Path, limit: int | None = None) -> BinaryIO:
+    """A text file as UTF-8, after any byte order mark. It may be gzipped, and may be UTF-16."""
+    file: BinaryIO
     if path.suffix.lower() == ".gz":
-        content = _unpacked(path, min(unpacking_limit(path), limit or MOST_UNPACKED_BYTES))
+        file = _unpacked(path, min(unpacking_limit(path), limit or MOST_UNPACKED_BYTES))
     else:
         if limit is not None:
             require_at_most(path.stat().st_size, limit)
-        content = path.read_bytes()
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return content.decode("utf-16").encode()
-    return content.removeprefix(codecs.BOM_UTF8)
+        file = path.open("rb")
+    opening = file.read(len(codecs.BOM_UTF8))
+    if opening.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        with file:
+            return io.BytesIO((opening + file.read()).decode("utf-16").encode())
+    if opening != codecs.BOM_UTF8:
+        file.seek(0)
+    return file
 
 
-def _unpacked(path: Path, limit: int) -> bytes:
+def read_utf8(path: Path, limit: int | None = None) -> bytes:
+    """All that `open_utf8` gives."""
+    with open_utf8(path, limit) as file:
+        return file.read()
+
+
+def _unpacked(path: Path, limit: int) -> BinaryIO:
     import gzip  # Most commands need neither.
     import zlib
 
@@ -81,15 +93,16 @@ def _unpacked(path: Path, limit: int) -> bytes:
                 require_at_most(content.tell(), limit)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(f"cannot be read as .gz: {error}") from None
-    return content.getvalue()
+    content.seek(0)
+    return content
 
 
 def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
     """The lines that hold anything, trimmed, with their numbers from 1."""
-    file = io.TextIOWrapper(io.BytesIO(read_utf8(path)), encoding="utf-8")
-    for number, line in enumerate(file, 1):
-        if text := line.strip():
-            yield number, text
+    with io.TextIOWrapper(open_utf8(path), encoding="utf-8") as file:
+        for number, line in enumerate(file, 1):
+            if text := line.strip():
+                yield number, text
 
 
 def write_atomically(path: PathLike, content: bytes) -> None:

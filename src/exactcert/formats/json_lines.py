@@ -1,99 +1,163 @@
-"""JSON Lines: an object a line, read as columns of text so that 7, "007" and true can mix."""
+"""JSON Lines and JSON records as columns, in which 7, "007" and true can mix.
 
-import io
+Polars reads the batches of lines in which each wanted field keeps one plain type. Python's slower
+parser reads all else, and keeps every number as it is spelled.
+"""
+
 import json
 import re
-from collections.abc import Collection
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import polars as pl
-from pydantic_core import from_json
 
-from exactcert.formats.files import ENCODING, numbered_lines
-from exactcert.formats.name_lists import PADDING
+from exactcert.formats.columns import categorical, end_to_end
+from exactcert.formats.fields import Steps, Wanted, blank, dotted, from_records, steps_to
+from exactcert.formats.files import MEGABYTE, open_utf8, read_utf8
 from exactcert.spec.types.errors import InputError
 
-_STRING_OR_NAN = re.compile(rb'("(?:[^"\\\n]|\\.)*+")|NaN|-?Infinity')
-_FLOAT = re.compile(rb":\s*-?\d++[.eE]")
-_LEAST_HUGE = 2.0**63
-_AS_SPELLED = json.JSONDecoder(parse_float=str, parse_int=str)
+BYTES_AT_ONCE = 16 * MEGABYTE
+MOST_DOCUMENT_BYTES = 1024 * MEGABYTE
+_LEAST_ROUNDED = 2.0**53
+# Python's own json module writes NaN and Infinity, though JSON has no such numbers.
+_AS_SPELLED = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=lambda _: None)
+_TWO_LINES_OF_OBJECTS = re.compile(rb"\s*\{[^\n]*\}\s*\n\s*\{")
 
 
-def read_json_lines(path: Path, names: Collection[str], values: Collection[str]) -> pl.DataFrame:
-    """Columns of `names` and of `values` keep their lists. A name keeps its spelling: 1.1 is not 1.10."""
-    content = path.read_text(encoding=ENCODING).encode()
-    # Python's own json module writes these, though JSON has no such numbers.
-    if b"NaN" in content or b"Infinity" in content:
-        content = _STRING_OR_NAN.sub(lambda found: found[1] or b"null", content)
+def read_json_lines(path: Path, wanted: Wanted) -> list[pl.Series]:
+    """An object a line."""
+    batches, line = [], 1
+    texts = categorical()
+    with open_utf8(path) as file:
+        for content in _batches(file):
+            batches.append(_plain(content, wanted, texts) or _as_spelled(content, wanted, line))
+            line += content.count(b"\n")
+            if wanted.is_preview:
+                break
+    return _joined([columns for columns in batches if columns])
+
+
+def read_json_records(path: Path, wanted: Wanted) -> list[pl.Series]:
+    """A list of objects, which may be the one such list in an object. Or else JSON Lines."""
+    with open_utf8(path) as file:
+        if _TWO_LINES_OF_OBJECTS.match(file.readline() + file.read(MEGABYTE)):
+            return read_json_lines(path, wanted)
+    records = _parsed(read_utf8(path, MOST_DOCUMENT_BYTES).decode(), line=1)
+    if isinstance(records, dict):
+        keys = [key for key, value in records.items() if _are_records(value)]
+        if len(keys) > 1:
+            raise InputError(f"both {keys[0]!r} and {keys[1]!r} may be the list of results")
+        records = records[keys[0]] if keys else None
+    if not _are_records(records):
+        raise InputError("expected a list of objects, one for each row")
+    return from_records(records, wanted, range(1, len(records) + 1))
+
+
+def _are_records(value: object) -> bool:
+    return isinstance(value, list) and set(map(type, value)) == {dict}
+
+
+def _batches(file: BinaryIO) -> Iterator[bytes]:
+    while content := file.read(BYTES_AT_ONCE):
+        yield content + file.readline()
+
+
+def _joined(batches: list[list[pl.Series]]) -> list[pl.Series]:
+    by_name = [{column.name: column for column in columns} for columns in batches]
+    heights = [len(columns[0]) for columns in batches]
+
+    def whole(name: str) -> pl.Series:
+        pairs = zip(by_name, heights, strict=True)
+        parts = [batch[name] if name in batch else blank(name, rows) for batch, rows in pairs]
+        return end_to_end(parts).alias(name)
+
+    return list(map(whole, dict.fromkeys(name for batch in by_name for name in batch)))
+
+
+def _parsed(text: str, line: int) -> Any:
     try:
-        schema = pl.scan_ndjson(io.BytesIO(content), infer_schema_length=None).collect_schema()
-        frame = pl.read_ndjson(io.BytesIO(content), schema=dict.fromkeys(schema, pl.String))
+        return _AS_SPELLED.decode(text)
+    except json.JSONDecodeError as error:
+        place = f"line {line + error.lineno - 1}, column {error.colno}"
+        raise InputError(f"{place}: invalid JSON: {error.msg}") from None
+    except RecursionError:
+        raise InputError(f"line {line}: its lists or objects are nested too deeply") from None
+
+
+def _as_spelled(content: bytes, wanted: Wanted, first_line: int) -> list[pl.Series]:
+    records, numbers = [], []
+    for number, line in enumerate(content.splitlines(), first_line):
+        # Files that were joined may each begin with a byte order mark.
+        if text := line.decode().lstrip("\ufeff").strip():
+            records.append(_parsed(text, number))
+            numbers.append(number)
+            if not isinstance(records[-1], dict):
+                raise InputError(f"line {number}: expected one JSON object a line")
+    return from_records(records, wanted, numbers)
+
+
+def _plain(content: bytes, wanted: Wanted, texts: pl.Categorical) -> list[pl.Series] | None:
+    """The columns, if each has throughout the plain type that it has on the first line."""
+    try:
+        first = json.loads(content[: content.find(b"\n") + 1])
+    except (ValueError, RecursionError):
+        return None
+    if wanted.is_preview or not isinstance(first, dict):
+        return None
+    kinds = _kinds(first, wanted, texts)
+    if not kinds:
+        return None
+    try:
+        if wanted.others and _keys_in(content) != set(first):
+            return None
+        frame = pl.read_ndjson(content, schema=_schema(kinds))
     except pl.exceptions.PolarsError:
-        _blame_a_line(path)
-        raise
-    name_keys, value_keys = set(map(_folded, names)), set(map(_folded, values))
-    altered = []
-    for key, kind in schema.items():
-        is_name = _folded(key) in name_keys
-        is_read = is_name or _folded(key) in value_keys
-        if not is_read or kind in (pl.Int64, pl.Boolean):
-            continue
-        if _may_be_altered(frame[key], content, is_name):
-            altered.append(key)
-    if not altered:
-        return frame
-    return frame.with_columns(_as_written(content, altered))
+        return None
+    columns = {key: blank(key, len(frame)) for key in first}
+    for steps, kind in kinds.items():
+        column = frame[str(steps[0])]
+        for step in steps[1:]:
+            column = column.struct.field(str(step))
+        if kind == pl.Float64 and (column.abs() >= _LEAST_ROUNDED).any():
+            return None
+        columns[dotted(steps)] = column.alias(dotted(steps))
+    return list(columns.values())
 
 
-def _folded(key: str) -> str:
-    return key.strip(PADDING).casefold()
+def _kinds(first: dict[str, Any], wanted: Wanted, texts: pl.Categorical) -> dict[Steps, Any]:
+    """The type of each field to read, or none at all if one of them is not plain.
+
+    Polars would respell a number in a column of strings, but refuses it in a categorical one.
+    """
+    of_names = {str: texts, bool: pl.Boolean, int: pl.Int64}
+    of_values = of_names | {int: pl.Float64, float: pl.Float64}
+    names = [steps_to(first, name) for name in wanted.names]
+    values = [steps_to(first, name) for name in wanted.values]
+    if wanted.others:
+        ignored = [steps_to(first, name) for name in wanted.ignored]
+        values += [(key,) for key in first if (key,) not in ignored]
+    kinds = {}
+    for steps in [*names, *values]:
+        if steps is None or any(isinstance(step, int) for step in steps):
+            return {}
+        cell: Any = first
+        for step in steps:
+            cell = cell[step]
+        kinds[steps] = (of_names if steps in names else of_values).get(type(cell))
+    return {} if any(kind is None for kind in kinds.values()) else kinds
 
 
-def _may_be_altered(cells: pl.Series, content: bytes, is_name: bool) -> bool:
-    """Polars turns a list or a record into text, rounds a huge integer, and respells a float."""
-    if cells.str.contains(r"^[\[{]").any():
-        return True
-    numbers = cells.cast(pl.Float64, strict=False).drop_nulls()
-    if (numbers.abs() >= _LEAST_HUGE).any():
-        return True
-    return is_name and not numbers.is_empty() and _FLOAT.search(content) is not None
+def _keys_in(content: bytes) -> set[str]:
+    return set(pl.scan_ndjson(content, infer_schema_length=None).collect_schema())
 
 
-def _as_written(content: bytes, keys: list[str]) -> list[pl.Series]:
-    """The columns by Python's parser, which is slower. Beside a list, one value is a list of one."""
-    columns: dict[str, list[Any]] = {key: [] for key in keys}
-    for number, line in enumerate(io.BytesIO(content), 1):
-        if line.isspace():
-            continue
-        record = _AS_SPELLED.decode(line.decode())
-        for key, cells in columns.items():
-            cell = record.get(key)
-            if isinstance(cell, list):
-                cells.append([_plain(value, number, key) for value in cell])
-            else:
-                cells.append(_plain(cell, number, key))
-    return [_series(key, cells) for key, cells in columns.items()]
-
-
-def _plain(value: object, line: int, key: str) -> object:
-    if isinstance(value, list | dict):
-        raise InputError(f"line {line}: {key!r} holds a record or a list of lists, not a value")
-    return json.dumps(value) if isinstance(value, bool) else value
-
-
-def _series(key: str, cells: list[Any]) -> pl.Series:
-    if not any(isinstance(cell, list) for cell in cells):
-        return pl.Series(key, cells, dtype=pl.String)
-    lists = [[cell] if isinstance(cell, str) else cell for cell in cells]
-    return pl.Series(key, lists, dtype=pl.List(pl.String))
-
-
-def _blame_a_line(path: Path) -> None:
-    for number, line in numbered_lines(path):
-        try:
-            record = from_json(line)
-        except ValueError as error:
-            raise InputError(f"line {number}: {str(error).replace('line 1 ', '')}") from None
-        if not isinstance(record, dict):
-            raise InputError(f"line {number}: expected one JSON object a line")
+def _schema(kinds: dict[Steps, Any]) -> dict[str, Any]:
+    schema = {}
+    for key in dict.fromkeys(steps[0] for steps in kinds):
+        if (key,) in kinds:
+            schema[str(key)] = kinds[key,]
+        else:
+            inner = {steps[1:]: kind for steps, kind in kinds.items() if steps[0] == key}
+            schema[str(key)] = pl.Struct(_schema(inner))
+    return schema

@@ -1,7 +1,7 @@
-"""CSV, TSV, JSON Lines, Parquet and `.npy` files as named columns of untouched cells."""
+"""Text files, workbooks, Parquet and `.npy` files as named columns of untouched cells."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,12 +14,15 @@ from numpy.typing import NDArray
 from exactcert.formats.arrays import read_array
 from exactcert.formats.columns import Coded
 from exactcert.formats.delimited import read_delimited
-from exactcert.formats.json_lines import read_json_lines
+from exactcert.formats.fields import Wanted
+from exactcert.formats.files import suffix_of
+from exactcert.formats.frames import from_frame
+from exactcert.formats.headers import HEADER_WITHIN_LINES, Record, find_header
+from exactcert.formats.json_lines import read_json_lines, read_json_records
 from exactcert.formats.name_lists import PADDING
-from exactcert.impl.runtime.arrays import Indices
 from exactcert.spec.types.errors import InputError
 
-MOST_COLUMNS_SHOWN = 12
+MOST_COLUMNS_SHOWN = 24
 _LIST_OF_TEXTS = r"""(?s)^\s*(\[\s*(['"].*['"])?\s*\])?\s*$"""
 """A list of strings as Python or JSON prints it, or an empty cell."""
 
@@ -31,10 +34,23 @@ class Table:
     names: list[str]
     """The header, trimmed. An unnamed column has the empty name."""
     columns: list[pl.Series]
-    first_row: int = 1
-    """The number that the user's editor shows beside the first row of cells."""
-    original_rows: Indices | None = None
-    """Where each row came from, if lists were spread over several."""
+    row_name: Callable[[int], int | str] = lambda index: index + 1
+    """What the user's editor shows beside each row of cells."""
+
+    @classmethod
+    def of(cls, columns: list[pl.Series]) -> "Table":
+        """The table of columns that carry their own names."""
+        return cls([column.name.strip(PADDING) for column in columns], columns)
+
+    @classmethod
+    def below(cls, header: Record, columns: list[pl.Series]) -> "Table":
+        """The table of a header and the cells that follow it."""
+        return cls(header.cells, columns, lambda index: header.last_line + 1 + index)
+
+    @property
+    def height(self) -> int:
+        """How many rows there are."""
+        return max(map(len, self.columns), default=0)
 
     @cached_property
     def _positions(self) -> dict[str, list[int]]:
@@ -47,6 +63,15 @@ class Table:
         """The column's name, or `#3` if the third has none."""
         return self.names[position] or f"#{position + 1}"
 
+    def titles(self) -> str:
+        """The first columns, for a message."""
+        shown = [repr(self.title(at)[:40]) for at in range(len(self.names))[:MOST_COLUMNS_SHOWN]]
+        return ", ".join(shown) + (", …" if len(self.names) > len(shown) else "")
+
+    def has(self, name: str) -> bool:
+        """Whether any column has that name, in any letter case."""
+        return name.strip(PADDING).casefold() in self._positions
+
     def find(self, name: str) -> int:
         """The column of that name, in any letter case if that leaves no doubt."""
         name = name.strip(PADDING)
@@ -55,23 +80,25 @@ class Table:
         if len(matches) > 1:
             raise InputError(f"{len(matches)} columns are named {name!r}")
         if not matches:
-            shown = [
-                repr(self.title(at)[:40]) for at in range(len(self.names))[:MOST_COLUMNS_SHOWN]
-            ]
-            more = ", …" if len(self.names) > len(shown) else ""
-            raise InputError(f"there is no column {name!r}; found {', '.join(shown)}{more}")
+            raise InputError(f"there is no column {name!r}; found {self.titles()}")
         return matches[0]
 
     def text(self, *positions: int) -> Coded:
         """The trimmed cells of the columns, end to end. A missing cell is empty."""
-        cells = pl.concat([self._as_text(position) for position in positions])
-        raw = Coded.of(cells.fill_null(""))
+        parts = [self.columns[position] for position in positions]
+        kind = parts[0].dtype
+        is_plain = kind.is_integer() or kind in (pl.Boolean, pl.Float64, pl.Categorical)
+        if not is_plain or any(part.dtype != kind for part in parts):
+            parts = list(map(self.as_text, positions))
+        raw = Coded.of(pl.concat(parts))
         # Only the distinct cells are cleaned, and there are usually few.
-        clean = Coded.of(raw.values.str.strip_chars(PADDING).str.normalize("NFC"))
+        texts = raw.values.cast(pl.String).fill_null("")
+        clean = Coded.of(texts.str.strip_chars(PADDING).str.normalize("NFC"))
         is_same = len(clean.values) == len(raw.values)
         return Coded(clean.values, raw.codes if is_same else clean.codes[raw.codes])
 
-    def _as_text(self, position: int) -> pl.Series:
+    def as_text(self, position: int) -> pl.Series:
+        """The column's cells as they would be saved in a text file."""
         column = self.columns[position]
         if self.holds_lists(position):
             return _lists_as_text(column.cast(pl.List(pl.String)))
@@ -103,20 +130,18 @@ class Table:
             columns[other] = self.columns[other].gather(rows)
         padded = lists.zip_with(lists.list.len() > 0, pl.Series([[None]], dtype=lists.dtype))
         columns[position] = padded.explode()
-        if self.original_rows is not None:
-            rows = self.original_rows[rows]
-        return Table(self.names, columns, self.first_row, rows)
+        return Table(self.names, columns, lambda index: self.row(rows[index]))
 
-    def row(self, index: int | np.integer[Any]) -> int:
-        """The number by which the user knows the row."""
-        if self.original_rows is not None:
-            index = self.original_rows[index]
-        return self.first_row + int(index)
+    def row(self, index: int | np.integer[Any]) -> int | str:
+        """How the user knows the row."""
+        return self.row_name(int(index))
 
 
 def looks_like_lists(table: Table, position: int) -> bool:
     """Whether a column of text is all lists of strings, as pandas saves them in a CSV file."""
     column = table.columns[position]
+    if column.dtype == pl.Categorical:
+        column = column.unique().cast(pl.String)
     if column.dtype != pl.String or not column.str.starts_with("[").any():
         return False
     return column.str.contains(_LIST_OF_TEXTS).all()
@@ -135,33 +160,56 @@ def _lists_as_text(lists: pl.Series) -> pl.Series:
 def read_table(
     path: Path, names: Collection[str], values: Collection[str], ignored: Collection[str]
 ) -> Table:
-    """The user has named columns of `names`, of `values`, and to be `ignored`.
+    """A file's one table. The user has named columns of `names`, of `values`, and `ignored` ones."""
+    (sheet, table), *others = read_tables(path, Wanted(names, values, ignored)).items()
+    if others:
+        raise InputError(f"both the sheets {sheet!r} and {others[0][0]!r} may be meant")
+    return table
 
-    By all three the header of a text file is told from a title.
-    """
-    suffix = path.suffix.lower()
+
+def read_tables(path: Path, wanted: Wanted) -> dict[str, Table]:
+    """A workbook's sheets that have the wanted columns, by name. Other files hold one table."""
+    suffix = suffix_of(path)
+    is_packed = path.suffix.lower() == ".gz"
     try:
+        if suffix in (".csv", ".tsv", ".tab", ".txt"):
+            return {"": Table.below(*read_delimited(path, [*wanted.read, *wanted.ignored]))}
+        if suffix in (".jsonl", ".ndjson"):
+            return {"": Table.of(read_json_lines(path, wanted))}
+        if suffix == ".json":
+            return {"": Table.of(read_json_records(path, wanted))}
+        if is_packed:
+            raise InputError("only CSV, TSV and JSON are read from a .gz file; unpack it")
         if suffix in (".parquet", ".pq"):
             with path.open("rb") as file:  # Polars takes only a path that is UTF-8.
-                return _from_frame(pl.read_parquet(file))
-        if suffix in (".jsonl", ".ndjson"):
-            return _from_frame(read_json_lines(path, names, values))
+                return {"": Table.of(from_frame(pl.read_parquet(file), wanted))}
         if suffix == ".npy":
-            return _from_array(read_array(path))
-        if suffix in (".csv", ".tsv", ".tab", ".txt"):
-            header, columns = read_delimited(path, [*names, *values, *ignored])
-            return Table(header.cells, columns, header.last_line + 1)
+            return {"": _from_array(read_array(path))}
+        if suffix in (".xlsx", ".xlsm"):
+            return _from_workbook(path, wanted)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         raise InputError(f"cannot be read as {suffix}: {str(error).splitlines()[0]}") from None
-    raise InputError("expected a file that ends in .csv, .tsv, .jsonl, .parquet, .npy or .hgr")
+    raise InputError(
+        "expected a file that ends in .csv, .tsv, .json, .jsonl, .xlsx, .parquet, .npy, .hgr or .xml"
+    )
 
 
-def _from_frame(frame: pl.DataFrame) -> Table:
-    columns = [
-        column.arr.to_list() if column.dtype == pl.Array else column
-        for column in frame.get_columns()
-    ]
-    return Table([name.strip(PADDING) for name in frame.columns], columns)
+def _from_workbook(path: Path, wanted: Wanted) -> dict[str, Table]:
+    from exactcert.formats.workbooks import read_sheets  # Loads fastexcel.
+
+    sheets = {}
+    for name, columns in read_sheets(path):
+        top = pl.DataFrame(columns).head(HEADER_WITHIN_LINES).fill_null("").rows()
+        records = [Record([c.strip(PADDING) for c in row], at) for at, row in enumerate(top, 1)]
+        if any(record.filled for record in records):
+            header = find_header(records, [*wanted.read, *wanted.ignored])
+            sheets[name] = Table.below(header, [column[header.last_line :] for column in columns])
+    if not sheets:
+        raise InputError("the workbook is empty")
+    fitting = {name: sheet for name, sheet in sheets.items() if all(map(sheet.has, wanted.read))}
+    if fitting and not wanted.is_preview:
+        return fitting
+    return {"": max(sheets.values(), key=lambda sheet: sheet.height * len(sheet.names))}
 
 
 def _from_array(array: NDArray[Any]) -> Table:

@@ -1,14 +1,26 @@
-"""Sources that are one file: a PACE hitting-set problem, or a table of results."""
+"""Sources that are plain data: a PACE hitting-set problem, or tables of results."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from exactcert.formats.files import blaming, require_content
 from exactcert.formats.hypergraphs import read_hypergraph
 from exactcert.sources.listed import listed_source, with_population
 from exactcert.sources.source import Location, Reader, Source, SourceOptions
+from exactcert.spec.types.errors import InputError
+
+
+class LayoutNeeded(InputError):
+    """The options do not say how a table is laid out. `fitting` are some that would, if any do."""
+
+    def __init__(self, problem: str, fitting: SourceOptions) -> None:
+        keywords = ", ".join(f"{key}={value!r}" for key, value in fitting.items())
+        advice = f"\nThis fits the columns: read_source(…, {keywords})" if fitting else ""
+        super().__init__(problem + advice)
+        self.problem, self.fitting = problem, fitting
 
 
 def read_file(
@@ -28,10 +40,31 @@ def _hypergraph(path: Path, options: SourceOptions) -> Source:
     return listed_source(sets, range(1, len(sets) + 1), range(1, sets.width + 1), sets.width)
 
 
-def _table(path: Path, options: SourceOptions) -> Source:
+def _tables(location: Location, options: SourceOptions) -> Source:
     from exactcert.sources.tables.shapes import read_results  # Only tables need Polars.
 
-    return read_results(path, options)
+    source = read_results(location, options)
+    with blaming(location if isinstance(location, str) else "the tables"):
+        return with_population(source, options.get("population"))
+
+
+def read_frame(frame: Any, options: SourceOptions) -> Source:
+    """A DataFrame is read as the same table in a file would be."""
+    from exactcert.sources.tables.shapes import frame_results
+
+    return with_population(frame_results(frame, options), options.get("population"))
+
+
+def _are_tables(location: Location) -> bool:
+    """Several files or folders, or one folder, unless an audit wrote any of them."""
+    paths = list(map(Path, [location] if isinstance(location, str) else location))
+    folders = [path for path in paths if path.is_dir()]
+    if not folders:
+        return isinstance(location, list)
+    from exactcert.formats.audits import MANIFEST  # Slow to load, and a file needs none of it.
+
+    patterns = MANIFEST, f"*/{MANIFEST}"
+    return not any(any(folder.glob(pattern)) for folder in folders for pattern in patterns)
 
 
 HYPERGRAPHS = Reader(
@@ -42,8 +75,9 @@ HYPERGRAPHS = Reader(
 )
 _COLUMNS = {"model", "example", "correct", "wrong", "prediction", "label", "ignore"}
 TABLES = Reader(
-    "a file",
+    "a table",
     accepts=lambda location: True,
-    read=partial(read_file, _table),
-    options={*_COLUMNS, "errors_only", "ones", "population"},
+    read=_tables,
+    options={*_COLUMNS, "threshold", "errors_only", "ones", "population"},
 )
+SEVERAL_TABLES = replace(TABLES, accepts=_are_tables)

@@ -75,8 +75,15 @@ def with_population(source: Source, population: int | None) -> Source:
     return replace(source, population=population, title=whole.title)
 
 
+def is_frame(data: object) -> bool:
+    """Whether it is a DataFrame, of whichever library."""
+    return hasattr(type(data), "columns")
+
+
 def from_array(cells: ArrayLike, ones: Literal["wrong", "correct"] = "wrong") -> Source:
     """From a hypothesis × example array of 0 and 1. Both are named by position."""
+    if is_frame(cells):
+        raise InputError("a DataFrame is a table, with a row for each example; use read_source()")
     try:
         matrix = np.asarray(cells)
     except ValueError:

@@ -1,9 +1,11 @@
 """From whatever holds results to a `Source`."""
 
+import math
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Unpack, cast
+from numbers import Real
+from typing import Any, Protocol, Unpack, cast
 
 from numpy.typing import ArrayLike
 
@@ -11,46 +13,69 @@ from exactcert.formats.files import PathLike
 from exactcert.formats.numbers import whole_number
 from exactcert.sources.audits import AUDITS
 from exactcert.sources.classes import CLASSES
-from exactcert.sources.files import HYPERGRAPHS, TABLES
-from exactcert.sources.listed import from_array
+from exactcert.sources.faults import FAULTS
+from exactcert.sources.files import HYPERGRAPHS, SEVERAL_TABLES, TABLES, read_frame
+from exactcert.sources.listed import from_array, is_frame
 from exactcert.sources.source import Location, Reader, Source, SourceOptions
 from exactcert.sources.suites import COVERAGE, PIT, STRYKER
 from exactcert.spec.types.errors import InputError
 
-SourceLike = Source | PathLike | ArrayLike
+
+class Frame(Protocol):
+    """A pandas or Polars DataFrame."""
+
+    @property
+    def columns(self) -> Any:
+        """The names of its columns."""
+
+
+SourceLike = Source | PathLike | Sequence[PathLike] | Frame | ArrayLike
 """A source, a location that needs no options, or a hypothesis × example array, true where wrong."""
 
-READERS = [AUDITS, CLASSES, HYPERGRAPHS, STRYKER, PIT, COVERAGE, TABLES]
+READERS = [FAULTS, SEVERAL_TABLES, AUDITS, CLASSES, HYPERGRAPHS, STRYKER, PIT, COVERAGE, TABLES]
 """The first that accepts a location reads it. The last accepts any."""
 
 
 def read_source(
-    location: PathLike | Sequence[PathLike], **options: Unpack[SourceOptions]
+    location: PathLike | Sequence[PathLike] | Frame, **options: Unpack[SourceOptions]
 ) -> Source:
-    """Read a table, a `.hgr` file, a class or audit folders. The options are the flags of `certify`."""
+    """Read tables, a DataFrame, a test report, a `.hgr` file, a class or audit folders.
+
+    The options are the flags of `certify`.
+    """
     if unknown := set(options).difference(SourceOptions.__annotations__):
         raise TypeError(f"read_source() has no option {min(unknown)!r}")
+    if is_frame(location):
+        options = _in_use(options)
+        _require_applicable(options, TABLES)
+        return replace(read_frame(location, options), options=options)
     if isinstance(location, str | os.PathLike):
         return read_location(os.fspath(location), options)
-    return read_location([os.fspath(folder) for folder in location], options)
+    paths = cast(Sequence[PathLike], location)
+    return read_location([os.fspath(path) for path in paths], options)
 
 
 def read_location(location: Location, options: SourceOptions) -> Source:
     """The source, which remembers how it was read unless its reader has a better record."""
-    reader, options = _reader_of(location), _in_use(options)
-    if strays := set(options).difference(reader.options):
-        raise InputError(f"`{min(strays)}` does not apply to {reader.subject}")
+    options = _in_use(options)
+    reader = _reader_of(location, options)
+    _require_applicable(options, reader)
     source = reader.read(location, options)
     return replace(source, location=location, options=source.options or options)
 
 
-def as_source(source: SourceLike) -> Source:
+def as_source(source: SourceLike, frame_options: SourceOptions | None = None) -> Source:
     """The source that any of the accepted forms stands for."""
     if isinstance(source, Source):
         return source
+    if is_frame(source):
+        return read_source(cast(Frame, source), **(frame_options or {}))
     if isinstance(source, str | os.PathLike):
         return read_source(source)
-    return from_array(source)
+    is_a_list = isinstance(source, list | tuple) and len(source) > 0
+    if is_a_list and all(isinstance(path, str | os.PathLike) for path in cast(list[Any], source)):
+        return read_source(cast(Sequence[PathLike], source))
+    return from_array(cast(ArrayLike, source))
 
 
 def relocated(
@@ -62,7 +87,7 @@ def relocated(
         moved["target"] = move(options["target"])
     if isinstance(location, list):
         return list(map(move, location)), moved
-    if _reader_of(location).is_path:
+    if _reader_of(location, options).is_path:
         return move(location), moved
     return location, moved
 
@@ -76,8 +101,13 @@ def is_target_a_file(options: SourceOptions) -> bool:
     return file_of(options["target"]) is not None
 
 
-def _reader_of(location: Location) -> Reader:
-    return next(reader for reader in READERS if reader.accepts(location))
+def _reader_of(location: Location, options: SourceOptions) -> Reader:
+    return next(r for r in READERS if r.asked_for_by in options or r.accepts(location))
+
+
+def _require_applicable(options: SourceOptions, reader: Reader) -> None:
+    if strays := set(options).difference(reader.options):
+        raise InputError(f"`{min(strays)}` does not apply to {reader.subject}")
 
 
 def _in_use(options: SourceOptions) -> SourceOptions:
@@ -88,6 +118,10 @@ def _in_use(options: SourceOptions) -> SourceOptions:
     used = cast(SourceOptions, given)
     if "population" in used:
         used["population"] = whole_number(used["population"], "`population`")
+    if "threshold" in used:
+        if not isinstance(used["threshold"], Real) or not math.isfinite(used["threshold"]):
+            raise InputError(f"`threshold` must be a finite number, not {used['threshold']!r}")
+        used["threshold"] = float(used["threshold"])
     if ignored := used.pop("ignore", None):
         used["ignore"] = ignored.split(",") if isinstance(ignored, str) else list(ignored)
     return used

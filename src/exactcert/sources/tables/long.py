@@ -1,5 +1,8 @@
 """Tables with a row for each model and example, or for each error."""
 
+from collections.abc import Collection
+from typing import Literal
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -9,7 +12,7 @@ from exactcert.impl.certificates.error_sets import ErrorSets, from_matrix, from_
 from exactcert.impl.runtime.arrays import Indices
 from exactcert.sources.listed import listed_source
 from exactcert.sources.source import Source, SourceOptions
-from exactcert.sources.tables.outcomes import BLANK, Outcomes, negated, yes_or_no
+from exactcert.sources.tables.outcomes import BLANK, Outcomes, wrong_in
 from exactcert.sources.tables.predictions import mismatches
 from exactcert.sources.tables.rows import (
     conflict,
@@ -21,19 +24,24 @@ from exactcert.sources.tables.rows import (
 from exactcert.spec.types.errors import InputError
 
 
-def read_errors(table: Table, options: SourceOptions) -> Source:
-    """A row per error. A cell may list several models or examples, or none."""
+def read_errors(table: Table, options: SourceOptions, known_models: Collection[str] = ()) -> Source:
+    """A row per error. A cell may list several models or examples, or none.
+
+    Any of the `known_models` that has no row never errs.
+    """
     naming = [table.find(options["model"]), table.find(options["example"])]
     may_be_empty = [column for column in naming if table.holds_lists(column)]
-    for column in naming:
+    for column, other in (naming, naming[::-1]):
         if looks_like_lists(table, column):
             raise InputError(
                 f"column {table.title(column)!r} may hold names or lists of names; give each error "
                 "a row, or save the table as JSON Lines or Parquet"
             )
         if column in may_be_empty and table.columns[column].has_nulls():
-            row = table.row(table.columns[column].is_null().arg_true()[0])
-            raise InputError(f"row {row}: column {table.title(column)!r} is empty; [] means none")
+            is_null = table.columns[column].is_null().to_numpy()
+            if (lacking := is_null & ~table.text(other).is_in([""])).any():
+                row, title = table.row(lacking.argmax()), table.title(column)
+                raise InputError(f"row {row}: column {title!r} is empty; [] means none")
     for column in may_be_empty:
         table = table.spread(column, naming)
 
@@ -53,10 +61,11 @@ def read_errors(table: Table, options: SourceOptions) -> Source:
     )
     wrong_models = models.codes[has_example[has_model]].astype(np.int64)
     wrong_examples = examples.codes[has_model[has_example]].astype(np.int64)
-    errors = from_pairs(wrong_models, wrong_examples, len(models.values), len(examples.values))
+    model_names = list(dict.fromkeys([*models.values.to_list(), *known_models]))
+    errors = from_pairs(wrong_models, wrong_examples, len(model_names), len(examples.values))
     return listed_source(
         errors,
-        models.values.to_list(),
+        model_names,
         examples.values.to_list(),
         population=None,
         skipped_rows=row_numbers(table, is_header),
@@ -104,11 +113,9 @@ def _wrong_by_row(table: Table, options: SourceOptions) -> tuple[Outcomes, list[
         columns = [table.find(options["prediction"]), table.find(options["label"])]
         wrong, labels = mismatches(table, *columns)
         return wrong, columns, labels
-    if "wrong" in options:
-        columns = [table.find(options["wrong"])]
-        return yes_or_no(table, columns)[0], columns, None
-    columns = [table.find(options["correct"])]
-    return negated(yes_or_no(table, columns)[0]), columns, None
+    ones: Literal["wrong", "correct"] = "wrong" if "wrong" in options else "correct"
+    columns = [table.find(options[ones])]
+    return wrong_in(table, columns, ones, options.get("threshold"))[0], columns, None
 
 
 def _complete_grid(

@@ -8,7 +8,9 @@ from exactcert.formats.tables import Table
 from exactcert.impl.runtime.arrays import Indices
 from exactcert.spec.types.errors import InputError
 
-_EXPECTED = "expected 1 or 0, true or false, yes or no"
+_EXPECTED = (
+    "expected 1 or 0, true or false, yes or no, PASS or FAIL, C or I, or with `threshold` a score"
+)
 
 
 def require_rows(given: NDArray[np.bool_]) -> Indices:
@@ -40,6 +42,6 @@ def conflict(table: Table, rows: Indices, model: str, example: str) -> str:
     )
 
 
-def row_numbers(table: Table, rows: NDArray[np.bool_]) -> list[int]:
+def row_numbers(table: Table, rows: NDArray[np.bool_]) -> list[int | str]:
     """The marked rows, as the user knows them."""
     return [table.row(row) for row in np.flatnonzero(rows)]
