@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: check test lint bench docs gpu population mutants
+.PHONY: check test lint floors bench docs gpu population mutants
 
 check: .venv/runnable
 	$(BIN)/exactcert check
@@ -14,6 +14,13 @@ lint: .venv/installed
 	$(BIN)/ruff format --check
 	$(BIN)/mypy --strict
 	$(BIN)/lint-imports
+
+# The tests, on the oldest release that pyproject.toml allows of each library that users install.
+floors:
+	$(PYTHON) -m venv --clear .venv-floors
+	sed -nE '/^dependencies/,/^cuda/ s/.*"([a-z0-9-]+)(\[.*\])?>=([^",]+).*/\1==\3/p' pyproject.toml > .venv-floors/floors.txt
+	.venv-floors/bin/pip install --quiet --constraint .venv-floors/floors.txt --editable ".[dev]"
+	.venv-floors/bin/pytest -n auto --hypothesis-seed=0
 
 bench: .venv/installed
 	$(BIN)/pip install --quiet --editable ".[bench]"
@@ -35,6 +42,7 @@ population:
 
 docs: .venv/installed
 	$(BIN)/exactcert check --list --markdown > docs/claims.md
+	$(BIN)/python docs/make_reference.py > docs/reference.md
 
 .venv/runnable: pyproject.toml
 	$(PYTHON) -m venv .venv

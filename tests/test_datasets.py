@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 import exactcert as ec
-from tests.support import onnx_file, parity
+from tests.support import ROOT, onnx_file, parity
+from tests.tiny_models import CLASSIFIER, save_stand_ins
 
 WORDS = [f"word {'x' * (n % 7)}{n}" for n in range(100)]
 
@@ -205,3 +206,26 @@ def test_a_module_takes_named_tensors_and_gives_logits():
     ids = torch.tensor(ec.bits(6).rows(0, 64))
     data = {"input_ids": ids, "attention_mask": torch.ones_like(ids)}
     assert ec.audit(Counts(), ids.sum(dim=1) >= 3, domain=data, argmax=True)
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("padding", [{}, {"padding": True, "return_tensors": "pt"}])
+def test_a_hugging_face_model_flips_as_in_a_plain_loop(tmp_path, monkeypatch, padding):
+    import torch
+    from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+    monkeypatch.chdir(tmp_path)
+    text = (ROOT / "examples/sentences.txt").read_text()
+    save_stand_ins(text)
+    model = AutoModelForSequenceClassification.from_pretrained(CLASSIFIER)
+    int8 = torch.ao.quantization.quantize_dynamic(model, {torch.nn.Linear})
+    tokens = AutoTokenizer.from_pretrained(CLASSIFIER)(text.splitlines(), **padding)
+
+    def label(module, row):
+        alone = {name: torch.as_tensor(column[row])[None] for name, column in tokens.items()}
+        return module(**alone).logits.argmax()
+
+    flips = [row for row in range(300) if label(int8, row) != label(model, row)]
+    result = ec.audit(int8, model, domain=tokens, argmax=True)
+    assert result.errors == len(flips) > 0
+    assert result.counterexamples == flips[:10]
