@@ -8,3 +8,7 @@ Progress = Callable[[str, float | None], None]
 
 def silent(activity: str, share: float | None) -> None:
     """Report to nobody."""
+
+
+class Notice(str):
+    """An activity that is a finding. A display keeps it in view, and does not replace it."""

@@ -1,12 +1,14 @@
 """Show how long work stands: a bar on a terminal, and an occasional line in a log."""
 
 import sys
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from exactcert.impl.runtime.progress import Progress, silent
+from exactcert.impl.runtime.progress import Notice, Progress, silent
+from exactcert.results import shown
 from exactcert.spec.types.errors import InputError
 
 ProgressLike = Progress | bool | None
@@ -25,9 +27,30 @@ def progress_display(progress: ProgressLike = True) -> Iterator[Progress]:
         yield silent
     elif progress is True:
         with ExitStack() as cleanup:
-            yield _bar(cleanup) if sys.stderr.isatty() else _log()
+            display = _bar(cleanup) if sys.stderr.isatty() else _log()
+            yield _with_notices(display, cleanup)
     else:
         raise InputError(f"`progress` is True, False or a function, not {progress!r}")
+
+
+def _with_notices(display: Progress, cleanup: ExitStack) -> Progress:
+    """A notice is printed as soon as the work has proved long. Otherwise the result says it."""
+    due = time.monotonic() + QUIET_SECONDS
+
+    def show(activity: str, share: float | None) -> None:
+        if not isinstance(activity, Notice):
+            display(activity, share)
+            return
+        timer = threading.Timer(due - time.monotonic(), _print_notice, [activity])
+        timer.daemon = True
+        cleanup.callback(timer.cancel)
+        timer.start()
+
+    return show
+
+
+def _print_notice(notice: str) -> None:
+    print(shown(notice), file=sys.stderr, flush=True)
 
 
 def _log() -> Progress:

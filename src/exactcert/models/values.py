@@ -33,6 +33,8 @@ def as_outputs(returned: Any) -> Outputs:
     if values.dtype.kind in "OT":
         values = _of_one_type(values)
     dtype = str(getattr(returned, "dtype", values.dtype)).removeprefix("torch.")
+    if values.dtype.kind == "U":
+        dtype = "str"  # NumPy's name for it tells only the longest text of one batch.
     if values.dtype.kind not in "biufU":
         raise Unfit(f"{values.dtype} is neither a real number nor text")
     return Outputs(values, dtype, str(getattr(returned, "device", "cpu")))
