@@ -17,7 +17,10 @@ _registering = threading.Lock()
 
 
 def loop_helper(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
-    """Let a `Loop` of the same file call this. Numba's cache would miss a change in another file."""
+    """Let a `Loop` of the same file call this. Numba's cache would miss a change in another file.
+
+    It may not make an array, since it does not count references, which would triple a call's cost.
+    """
     _unregistered_helpers.append(function)
     return function
 
@@ -47,7 +50,7 @@ class Loop(Generic[Arguments, Returned]):
 
         with _registering:
             while _unregistered_helpers:
-                numba.extending.register_jitable(_unregistered_helpers.pop())
+                numba.extending.register_jitable(_nrt=False)(_unregistered_helpers.pop())
             if self._compiled is None:
                 dispatcher = numba.njit(self._function, cache=True, nogil=True)
                 self._compiled = cast(Callable[Arguments, Returned], dispatcher)
