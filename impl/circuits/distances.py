@@ -27,12 +27,21 @@ from exactcert.impl.circuits.graph import FALSE, XorAndGraph
 from exactcert.impl.circuits.plan import MANY_NODES, Question
 from exactcert.impl.circuits.simulation import counting_inputs
 from exactcert.impl.runtime.arrays import Words
+from exactcert.impl.runtime.compiled import Loop
 from exactcert.impl.runtime.deadline import NO_LIMIT, Deadline, OutOfTime
 from exactcert.impl.runtime.processes import killable
 from exactcert.spec.types.functions import Bits
 
 InputSet = TypeVar("InputSet", Words, BCDDFunction)
 """Some inputs: as a bit for each, or as a diagram."""
+
+PAIRS_WORTH_A_LOOP = 1 << 29
+"""NumPy counts the common bits of so many pairs of words in the time that Numba takes to load."""
+
+_EVERY_OTHER_BIT = np.uint64(0x5555_5555_5555_5555)
+_EVERY_OTHER_PAIR = np.uint64(0x3333_3333_3333_3333)
+_EVERY_OTHER_NIBBLE = np.uint64(0x0F0F_0F0F_0F0F_0F0F)
+_EVERY_BYTE = np.uint64(0x0101_0101_0101_0101)
 
 
 @dataclass(frozen=True)
@@ -80,22 +89,23 @@ def distance_bits(
 
 
 def _tally(
-    bits: Sequence[InputSet], size: Callable[[InputSet], int], member: Callable[[InputSet], Bits]
+    bits: Sequence[InputSet],
+    in_both: Callable[[InputSet, InputSet], int],
+    member: Callable[[InputSet], Bits],
 ) -> Distances:
     """The distances, given for each of their bits the inputs on which it is 1."""
-    sizes = {place: count for place, bit in enumerate(bits) if (count := size(bit))}
+    sizes = {place: count for place, bit in enumerate(bits) if (count := in_both(bit, bit))}
     if not sizes:
         return Distances()
     total = sum(count << place for place, count in sizes.items())
     squares = sum(count << (2 * place) for place, count in sizes.items())
-    mixed = sum(size(bits[j] & bits[k]) << (j + k) for j, k in combinations(sizes, 2))
+    mixed = sum(in_both(bits[j], bits[k]) << (j + k) for j, k in combinations(sizes, 2))
     wrong = reduce(or_, (bits[place] for place in sizes))
     worst, farthest = 0, wrong
     for place in reversed(sizes):
-        farther = farthest & bits[place]
-        if size(farther):
-            worst, farthest = worst + 2**place, farther
-    return Distances(size(wrong), total, squares + 2 * mixed, worst, member(farthest))
+        if in_both(farthest, bits[place]):
+            worst, farthest = worst + 2**place, farthest & bits[place]
+    return Distances(in_both(wrong, wrong), total, squares + 2 * mixed, worst, member(farthest))
 
 
 def by_simulation(question: Question, deadline: Deadline) -> Distances:
@@ -105,6 +115,8 @@ def by_simulation(question: Question, deadline: Deadline) -> Distances:
     lanes_in_use = np.uint64(2 ** min(2**n, 64) - 1)
     block = min(words, program.block_words)
     workers = min(os.cpu_count() or 1, words // block)
+    pairs = words * len(question.roots) ** 2 // 2
+    in_both = _in_both if pairs < PAIRS_WORTH_A_LOOP else _in_both_by_loop.sized_for(pairs)
 
     def sweep(worker: int) -> Distances:
         run = program.bind(block, deadline)
@@ -112,7 +124,7 @@ def by_simulation(question: Question, deadline: Deadline) -> Distances:
         for first in range(worker * block, words, workers * block):
             inputs = counting_inputs(n, first, block)
             bits = list(run(inputs) & lanes_in_use)
-            found += _tally(bits, _lanes_set, partial(_first_input, inputs))
+            found += _tally(bits, in_both, partial(_first_input, inputs))
             if worker == 0:
                 question.progress("Measuring the error on every input", first / words)
         return found
@@ -121,8 +133,21 @@ def by_simulation(question: Question, deadline: Deadline) -> Distances:
         return sum(pool.map(sweep, range(workers)), Distances())
 
 
-def _lanes_set(lanes: Words) -> int:
-    return int(np.bitwise_count(lanes).sum(dtype=np.uint32))
+def _in_both(a: Words, b: Words) -> int:
+    return int(np.bitwise_count(a & b).sum(dtype=np.uint32))
+
+
+@Loop
+def _in_both_by_loop(a: Words, b: Words) -> int:
+    """The compiler knows this way of counting bits, and makes one instruction of it."""
+    total = np.uint64(0)
+    for at in range(len(a)):
+        word = a[at] & b[at]
+        twos = word - ((word >> np.uint64(1)) & _EVERY_OTHER_BIT)
+        fours = (twos & _EVERY_OTHER_PAIR) + ((twos >> np.uint64(2)) & _EVERY_OTHER_PAIR)
+        eights = (fours + (fours >> np.uint64(4))) & _EVERY_OTHER_NIBBLE
+        total += (eights * _EVERY_BYTE) >> np.uint64(56)
+    return int(total)
 
 
 def _first_input(inputs: Words, lanes: Words) -> Bits:
@@ -141,7 +166,7 @@ def by_diagrams(graph: XorAndGraph, bits: Sequence[int], nodes: int) -> Distance
         return tuple(int(bit or 0) for bit in built.in_input_order(function.pick_cube() or ()))
 
     with suppress(DDMemoryError):
-        return _tally(built.functions, lambda function: function.sat_count(graph.inputs), member)
+        return _tally(built.functions, lambda a, b: (a & b).sat_count(graph.inputs), member)
     return None
 
 

@@ -135,9 +135,11 @@ def the_measures_are_those_of_the_definitions(
     # In blocks of one word, a small circuit is shared among threads as a large one is.
     with patch.object(simulation, "BLOCK_WORDS", 1):
         simulated = distances.by_simulation(question, Deadline())
+    with patch.object(distances, "PAIRS_WORTH_A_LOOP", 0):
+        looped = distances.by_simulation(question, Deadline())
     drawn = distances.by_diagrams(question.graph, question.roots, ENOUGH_NODES)
     assert drawn is not None
-    for found in (simulated, drawn):
+    for found in (simulated, looped, drawn):
         assert found.errors == len(apart) - apart.count(0)
         assert found.worst == worst_error(apart)
         assert Fraction(found.total, len(apart)) == mean_absolute_error(apart)

@@ -9,7 +9,6 @@ from exactcert.audits import setting
 from exactcert.audits.methods import enumeration, equivalence, one_pass_a_pair, sampling, search
 from exactcert.audits.question import Effort, Method, Question, Records, Resources
 from exactcert.audits.result import Audit
-from exactcert.audits.words import Word, with_measures
 from exactcert.domains.loading import DomainLike
 from exactcert.domains.sample import Sampler
 from exactcert.formats.files import PathLike, keeping
@@ -90,6 +89,8 @@ def audit(
         if words is None:
             result = _answer(question)
         else:
+            from exactcert.audits.words import Word, with_measures  # Loads the solvers.
+
             places = setting.places_in_word(*models, match)
             result = with_measures(question, _answer, Word(words, places))
     if report is not None:
