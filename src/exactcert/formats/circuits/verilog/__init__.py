@@ -56,6 +56,8 @@ _SCRIPT = "; ".join(
         "techmap t:$and t:$or t:$xor t:$xnor t:$not %% %n",
         "opt_expr -keepdc t:$_* t:$_BUF_ %d",
         "simplemap",
+        # No named net may have become another net, or a constant.
+        "insbuf w:* w:$* %d",
         f"write_json {yosys.FOLDER}/{yosys.RESULT}",
     ]
 )

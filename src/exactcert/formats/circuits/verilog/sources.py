@@ -8,7 +8,7 @@ from exactcert.formats.files import ENCODING
 from exactcert.formats.yosys import FOLDER
 from exactcert.spec.types.errors import InputError
 
-MOST_BYTES = 16_000_000
+MOST_BYTES = 10_000_000
 MOST_INCLUDE_DEPTH = 32
 INCLUDED_SUFFIXES = (".v", ".vh", ".sv", ".svh", ".h", ".inc")
 
@@ -46,18 +46,20 @@ class Copies:
         return _PLACE.sub(place, message)
 
     def _add(self, path: Path, depth: int) -> int:
-        if path.resolve() in self._numbers:
-            return self._numbers[path.resolve()]
+        if (known := self._numbers.get(path.resolve())) is not None:
+            if copy_name(known) not in self.contents:
+                raise InputError(f"{path.name} includes itself")
+            return known
         if depth > MOST_INCLUDE_DEPTH:
             raise InputError(f"its includes nest deeper than the limit of {MOST_INCLUDE_DEPTH}")
         number = self._numbers[path.resolve()] = len(self.paths)
         self.paths.append(path)
 
         def redirected(found: re.Match[str]) -> str:
-            included = path.parent / (found["name"] or "")
-            # One that is missing may lie under an `ifdef. If it is needed, Yosys says so.
-            if included.suffix.lower() not in INCLUDED_SUFFIXES or not found["name"]:
+            if not (found["name"] or "").lower().endswith(INCLUDED_SUFFIXES):
                 return found[0]
+            included = path.parent / found["name"]
+            # One that is missing may lie under an `ifdef. If it is needed, Yosys says so.
             if not included.is_file():
                 return found[0]
             return f'`include "{FOLDER}/{copy_name(self._add(included, depth + 1))}"'
