@@ -90,9 +90,9 @@ class GateTable(PackedGates):
             and list(map(len, self.weights.tolist())) == weight_counts.tolist()
         )
 
-    def rows(self) -> Iterator[Row]:
+    def rows(self, first: int = 0) -> Iterator[Row]:
         """The fields of each gate, which is several times quicker than making the gates."""
-        return chain.from_iterable(map(self._rows_from, range(0, len(self), _ROWS_AT_ONCE)))
+        return chain.from_iterable(map(self._rows_from, range(first, len(self), _ROWS_AT_ONCE)))
 
     def _rows_from(self, first: int) -> Iterator[Row]:
         end = first + _ROWS_AT_ONCE
@@ -142,11 +142,11 @@ class GateTable(PackedGates):
         return repr(tuple(self))
 
 
-def rows_of(circuit: Circuit) -> Iterator[Row]:
-    """The fields of each gate, in whichever form the circuit holds them."""
+def rows_of(circuit: Circuit, first: int = 0) -> Iterator[Row]:
+    """The fields of each gate from the `first` on, in whichever form the circuit holds them."""
     if isinstance(circuit.gates, GateTable):
-        return circuit.gates.rows()
-    return map(attrgetter("kind", "wires", "weights", "threshold"), circuit.gates)
+        return circuit.gates.rows(first)
+    return map(attrgetter("kind", "wires", "weights", "threshold"), circuit.gates[first:])
 
 
 def as_gates(table: GateTable) -> Sequence[Gate]:

@@ -12,32 +12,15 @@ from itertools import chain
 import numpy as np
 
 from exactcert.impl.circuits.gate_table import CODES, GateTable, in_place_of, renamed, rows_of
+from exactcert.impl.circuits.nodes import AND as AND
+from exactcert.impl.circuits.nodes import XOR as XOR
+from exactcert.impl.circuits.nodes import Nodes, as_wires, by_wire, leading_nodes
 from exactcert.impl.runtime.arrays import Indices, indices
 from exactcert.spec.types.circuits import Circuit, Kind, Wire, ports
 
 FALSE, TRUE = 0, 1
-AND, XOR = 0, 1
 MOST_FACTORS = 32
 """Factoring takes quadratic time, so it is kept to products and sums of about a look-up table's size."""
-
-Node = tuple[int, int, int]
-"""The operation and its two literals."""
-
-_MOST_LITERALS = 1 << 32
-"""More than memory could hold. A node is looked up by one number, with its literals as digits."""
-
-
-class Nodes:
-    """A graph's nodes, as three columns of machine integers."""
-
-    def __init__(self, rows: Indices) -> None:
-        self.operations, self.firsts, self.seconds = (array("q", c.tobytes()) for c in rows.T)
-
-    def __len__(self) -> int:
-        return len(self.operations)
-
-    def __getitem__(self, node: int) -> Node:
-        return self.operations[node], self.firsts[node], self.seconds[node]
 
 
 class XorAndGraph:
@@ -45,14 +28,13 @@ class XorAndGraph:
 
     def __init__(self, inputs: int, with_xor: bool = True) -> None:
         self.inputs = inputs
-        self.nodes = Nodes(np.full((inputs + 1, 3), (AND, FALSE, FALSE), dtype=np.int64))
+        self.nodes = Nodes(inputs)
         self._with_xor = with_xor
-        self._known: dict[int, int] = {}
         self._sums: dict[tuple[tuple[int, int], ...], list[int]] = {}
 
     def arrays(self) -> Indices:
         """A copy of the nodes, with a row for each."""
-        return np.column_stack((self.nodes.operations, self.nodes.firsts, self.nodes.seconds))
+        return self.nodes.rows()
 
     def to_bytes(self) -> bytes:
         """The nodes as machine integers, for another process on this machine."""
@@ -63,23 +45,12 @@ class XorAndGraph:
         """The graph that `to_bytes` gave, with the same literals."""
         numbers = np.frombuffer(content, dtype=np.int64)
         graph = cls(inputs=int(numbers[0]))
-        graph.nodes = Nodes(numbers[1:].reshape(-1, 3))
+        graph.nodes.extend(numbers[1:].reshape(-1, 3)[len(graph.nodes) :])
         return graph
 
     def input_literals(self) -> range:
         """The literals of x1 … xn."""
         return range(2, 2 * self.inputs + 2, 2)
-
-    def _node(self, operation: int, a: int, b: int) -> int:
-        nodes = self.nodes
-        key = 2 * (a * _MOST_LITERALS + b) + operation
-        new = 2 * len(nodes.operations)
-        literal = self._known.setdefault(key, new)
-        if literal == new:
-            nodes.operations.append(operation)
-            nodes.firsts.append(a)
-            nodes.seconds.append(b)
-        return literal
 
     def both(self, a: int, b: int) -> int:
         """The literal of a ∧ b."""
@@ -87,7 +58,7 @@ class XorAndGraph:
             a, b = b, a
         if a == FALSE or a == b ^ 1:
             return FALSE
-        return b if a in (TRUE, b) else self._node(AND, a, b)
+        return b if a in (TRUE, b) else self.nodes.literal_of(AND, a, b)
 
     def either(self, a: int, b: int) -> int:
         """The literal of a ∨ b."""
@@ -100,7 +71,7 @@ class XorAndGraph:
         if a in (FALSE, b):
             return a ^ b ^ flip
         if self._with_xor:
-            return self._node(XOR, a, b) ^ flip
+            return self.nodes.literal_of(XOR, a, b) ^ flip
         return self.both(self.both(a, b) ^ 1, self.either(a, b)) ^ flip
 
     def all(self, literals: Iterable[int]) -> int:
@@ -174,10 +145,9 @@ class XorAndGraph:
 
     def add(self, circuit: Circuit, inputs: Sequence[int] | None = None) -> list[int]:
         """The literals of the circuit's outputs, then of any don't-cares."""
-        # A wire is its own index here, since ~s counts from the end.
-        values = array("q", [FALSE]) * (2 * (circuit.inputs + len(circuit.gates)))
-        for signal, literal in enumerate(self.input_literals() if inputs is None else inputs):
-            values[signal], values[~signal] = literal, literal ^ 1
+        given = self._start(circuit) if inputs is None else indices(inputs)
+        signals = circuit.inputs + len(circuit.gates)
+        values = array("q", by_wire(np.pad(given, (0, signals - len(given)))).tobytes())
 
         def factors(wire: Wire) -> frozenset[int]:
             gate = circuit.gates[wire - circuit.inputs] if wire >= circuit.inputs else None
@@ -186,9 +156,8 @@ class XorAndGraph:
             return frozenset([values[wire]])
 
         sums = None
-        for signal, (kind, wires, weights, threshold) in enumerate(
-            rows_of(circuit), circuit.inputs
-        ):
+        rows = rows_of(circuit, first=len(given) - circuit.inputs)
+        for signal, (kind, wires, weights, threshold) in enumerate(rows, len(given)):
             if kind == "and" and len(wires) == 2:  # Most gates of a large circuit.
                 literal = self.both(values[wires[0]], values[wires[1]])
             elif kind == "or" and len(wires) > 2:
@@ -201,6 +170,20 @@ class XorAndGraph:
                 literal = self._plain_gate(kind, [values[wire] for wire in wires])
             values[signal], values[~signal] = literal, literal ^ 1
         return [values[wire] for wire in ports(circuit)]
+
+    def _start(self, circuit: Circuit) -> Indices:
+        """The literals of the circuit's first signals: its inputs, and any gates taken at once.
+
+        A large circuit is often a graph already, or starts with one. An empty graph takes that
+        part whole, and has the same nodes as if it had made them one by one.
+        """
+        signals = circuit.inputs
+        is_empty = len(self.nodes) == circuit.inputs + 1 == self.inputs + 1
+        if is_empty and isinstance(circuit.gates, GateTable):
+            leading = leading_nodes(circuit.inputs, circuit.gates)
+            self.nodes.extend(leading)
+            signals += len(leading)
+        return 2 * np.arange(1, signals + 1)
 
     def _factored(self, products: list[frozenset[int]]) -> int:
         """An OR of ANDs, with shared literals taken out. A look-up table shrinks by half."""
@@ -252,11 +235,6 @@ def lowered(circuit: Circuit, with_xor: bool) -> Circuit:
     wires = renamed(as_wires(nodes[:, 1:].ravel()), signal_of_node)
     ends = renamed(as_wires(indices(roots)), signal_of_node)
     return in_place_of(circuit, GateTable.unweighted(kinds, fan_ins, wires), ends)
-
-
-def as_wires(literals: Indices) -> Indices:
-    """Each literal as a wire that reads its node's number."""
-    return np.where(literals & 1, ~(literals >> 1), literals >> 1)
 
 
 def _uses_of_sums(circuit: Circuit) -> Counter[tuple[tuple[Wire, ...], tuple[int, ...]]]:

@@ -12,7 +12,7 @@ from exactcert.formats.circuits.designs import Design, PlainDesign
 from exactcert.formats.circuits.names import text_of
 from exactcert.formats.circuits.wiring import Wiring
 from exactcert.impl.circuits.gate_table import CODES, GateTable, as_gates, renamed, signals_of
-from exactcert.impl.circuits.graph import as_wires
+from exactcert.impl.circuits.nodes import as_wires
 from exactcert.impl.runtime.arrays import Indices, indices
 from exactcert.spec.types.circuits import Circuit
 from exactcert.spec.types.errors import InputError

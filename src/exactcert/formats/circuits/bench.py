@@ -1,6 +1,7 @@
 """ISCAS BENCH, with the constants, multiplexers and look-up tables that ABC adds."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from exactcert.formats.circuits import cell_types, limits
@@ -95,14 +96,19 @@ def as_bytes(circuit: Circuit) -> bytes:
     """The file of a circuit in plain gates, with no negated wire."""
     if not circuit.outputs:
         raise InputError("BENCH cannot hold a circuit with no output")
+    return text_of(_lines(circuit))
+
+
+def _lines(circuit: Circuit) -> Iterator[str]:
     inputs, outputs = port_names(circuit, "(),=#")
     names = signal_names(circuit, inputs, outputs)
-    lines = [*(f"INPUT({name})" for name in inputs), *(f"OUTPUT({name})" for name in outputs)]
+    yield from (f"INPUT({name})" for name in inputs)
+    yield from (f"OUTPUT({name})" for name in outputs)
     for name, (kind, wires, _, _) in zip(names[circuit.inputs :], rows_of(circuit), strict=True):
-        lines.append(f"{name} = {_expression(kind, [names[wire] for wire in wires])}")
-    ends = zip(outputs, circuit.outputs, strict=True)
-    lines += [f"{name} = BUFF({names[wire]})" for name, wire in ends if names[wire] != name]
-    return text_of(lines)
+        yield f"{name} = {_expression(kind, [names[wire] for wire in wires])}"
+    for name, wire in zip(outputs, circuit.outputs, strict=True):
+        if names[wire] != name:
+            yield f"{name} = BUFF({names[wire]})"
 
 
 def _expression(kind: Kind, operands: list[str]) -> str:

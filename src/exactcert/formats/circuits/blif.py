@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 
 from exactcert.formats.circuits import cell_types, limits
@@ -195,7 +196,7 @@ def as_bytes(circuit: Circuit) -> bytes:
     if circuit.dont_cares:
         main = pruned(replace(circuit, dont_cares=None))
         exceptions = _exceptions(circuit, inputs, outputs)
-    return text_of([".model top", *_network(main, inputs, outputs), *exceptions, ".end"])
+    return text_of(chain([".model top"], _network(main, inputs, outputs), exceptions, [".end"]))
 
 
 def _exceptions(circuit: Circuit, inputs: list[str], outputs: list[str]) -> list[str]:

@@ -4,7 +4,6 @@ from dataclasses import replace
 from itertools import chain
 
 from exactcert.formats.circuits.cell_types import product_term, sum_of
-from exactcert.impl.circuits.covers import Cube, cubes_of
 from exactcert.impl.circuits.gate_table import rows_of
 from exactcert.impl.circuits.graph import XorAndGraph, lowered
 from exactcert.impl.circuits.structure import pruned, with_not_gates
@@ -40,6 +39,11 @@ def in_plain_gates_and_nots(circuit: Circuit, deadline: Deadline) -> Circuit:
 
 def in_two_levels(circuit: Circuit, deadline: Deadline) -> Circuit:
     """Each port as an OR of product terms, which the ports share."""
+    from exactcert.impl.circuits.covers import (
+        Cube,
+        cubes_of,
+    )  # Only this needs the diagram library.
+
     graph = XorAndGraph(circuit.inputs)
     covers = cubes_of(graph, graph.add(circuit), deadline)
     draft = Draft(circuit.inputs)

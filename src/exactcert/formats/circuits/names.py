@@ -1,5 +1,6 @@
 """Names for a circuit's ports and gates that a file can hold."""
 
+import io
 import re
 from collections.abc import Iterable
 
@@ -47,4 +48,6 @@ def signal_names(
 
 def text_of(lines: Iterable[str]) -> bytes:
     """The lines in UTF-8, each with its newline."""
-    return "".join(f"{line}\n" for line in lines).encode()
+    content = io.StringIO()
+    content.writelines(f"{line}\n" for line in lines)
+    return content.getvalue().encode()

@@ -9,7 +9,6 @@ from exactcert.formats.circuits.cell_types import product_term, sum_of
 from exactcert.formats.circuits.designs import Design, PlainDesign
 from exactcert.formats.circuits.names import port_names, text_of
 from exactcert.formats.files import numbered_lines
-from exactcert.impl.circuits.sat import accepted_input
 from exactcert.spec.circuits.semantics import evaluate
 from exactcert.spec.types.circuits import Circuit, Draft, Kind, Wire, ports, signal_of
 from exactcert.spec.types.errors import InputError
@@ -146,6 +145,8 @@ def _circuit(inputs: int, outputs: int, rows: list[Row], kind: str) -> Circuit:
 
 def _require_consistent(draft: Draft, covers: list[list[Wire]], kind: str) -> None:
     """No input is in both an ON-set and its OFF-set, and the three sets of type fdr hold them all."""
+    from exactcert.impl.circuits.sat import accepted_input  # Few files need a solver.
+
     faults: dict[str, Wire] = {}
     for at, (on, off, free) in enumerate(covers):
         faults[f"output {at} is both 1 and 0"] = draft.add("and", [on, off])
