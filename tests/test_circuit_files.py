@@ -91,6 +91,19 @@ FILES = {
     "titled.pla": "majority of 3\n.i 3\n.o 1\n11- 1\n1-1 1\n-11 1\n000 3\n",
     "fdr.pla": ".i 3\n.o 1\n.type fdr\n11- 1\n1-1 1\n-11 1\n00- 0\n0-0 0\n-00 0\n",
     "off.pla": ".i 3\n.o 1\n.type r\n00- 0\n0-0 0\n-00 0\n",
+    "rails.bench": "INPUT(a)\nINPUT(b)\nINPUT(c)\nOUTPUT(y)\nt = OR(b, c, gnd)\nu = AND(b, c, vdd)\n"
+    "y = MUX(a, t, u)\n",
+    "unused.blif": ".model box\n.inputs p\n.outputs q\n.blackbox\n.end\n"
+    ".model m\n.inputs a b c\n.outputs y\n.names a b c y\n11- 1\n1-1 1\n-11 1\n.end\n"
+    ".model register\n.inputs d\n.outputs q\n.latch d q 0\n.subckt elsewhere x=d\n.end\n",
+    "a.eblif": ".model m\n.inputs a b c\n.outputs y\n.names a b c t\n11- 1\n1-1 1\n-11 1\n"
+    '.cname vote\n.attr src "m.v:3"\n.param WIDTH 11\n.conn t y\n.end\n',
+    "cells.blif": ".model m\n.inputs a b c\n.outputs y\n.subckt $_OR_ Y=t B=b A=c\n"
+    ".subckt all x=b y=c z=$true w=u\n.gate $_MUX_ A=u B=t S=a Y=y\n.end\n"
+    ".model all\n.inputs x y z\n.outputs w\n.names x y z $false w\n1110 1\n.end\n"
+    ".model $_OR_\n.inputs A B\n.outputs Y\n.blackbox\n.end\n",
+    "esop.pla": ".i 3\n.o 1\n.type esop\n11- 1\n1-1 1\n-11 1\n000 1\n000 1\n111 0\n",
+    "bad.aag": "aag 9 3 0 0 4 1 0\n2\n4\n6\n19\n18 9 13\n8 4 2\n12 11 6\n10 3 5\nb0 vote\n",
     "a.aag": "aag 9 3 0 1 4\n2\n4\n6\n19\n18 9 13\n8 4 2\n12 11 6\n10 3 5\ni0 first one\nc\nnote\n",
 }
 
@@ -155,6 +168,34 @@ BOMB = (
         ("a.blif", ".model m\n.subckt m", "line 2: m contains itself"),
         ("a.blif", ".gate nand2 a=a", "needs another file"),
         ("a.blif", ".model m\n.subckt n\n.end\n.model n\n.names a y\n1 1\n", "lacks the .end"),
+        ("a.blif", ".model m\n.subckt n\n.model n\n.blackbox", "line 2: model 'n' is a black box"),
+        ("a.blif", ".model n\n.blackbox", "only black boxes"),
+        ("a.blif", ".model m\n.subckt n\n.model n\n.latch a b", "line 4: .latch is a latch"),
+        ("a.blif", ".model m\n.subckt n x=a\n.model n\n.inputs y", "line 2: n has no port 'x'"),
+        (
+            "a.blif",
+            ".model m\n.outputs a\n.subckt n x=a\n.model n\n.inputs x\n.names x\n1",
+            "line 6: signal 'x' is already defined on line 5",
+        ),
+        (
+            "a.blif",
+            ".model m\n.outputs a\n.subckt n y=a\n.model n\n.inputs x\n.outputs y\n.conn x y",
+            "line 7: signal 'n#1.x' is never defined",
+        ),
+        ("a.blif", ".subckt $_DFF_P_ C=c D=d Q=q", "line 1: $_DFF_P_ is a latch"),
+        ("a.blif", ".subckt $_AND_ A=a Y=y", "has the ports A, B and Y"),
+        ("a.blif", ".subckt $and A[0]=a A[1]=b B=c Y=y", "run Yosys's techmap"),
+        (
+            "a.blif",
+            "# note\n\n.inputs a \\\n b \\\n\n c\n.names a y\n\n2 1",
+            "line 9: expected 1 of",
+        ),
+        ("a.blif", "\ntitle\n.inputs a", "line 2: expected a command"),
+        ("a.blif", ".inputs a\n1 1\n.end", "line 2: expected a command"),
+        ("a.pla", ".i 1\n.o 1\n.type esop\n1 -\n", "type esop has no don't-cares"),
+        ("a.aag", "aag 1 1 0 0 0 1 1\n2\n2\n3\n", "constraints"),
+        ("a.aig", b"aig 3 2 0 1 1\n6\n\x02\x05", "offset 18: gate 6 reads a literal"),
+        ("a.aig", b"aig 3 2 0 1 1\n6\n" + b"\x80" * 12 + b"\x01\x01", "offset 16: expected"),
         ("a.blif", BOMB, "the limit is"),
         ("a.pla", ".i 2\n.o 1\n.p 2\n11 1\n", "line 4: the file ends after 1"),
         ("a.pla", ".i 2\n.o 1\n1 1\n11 1\n", "line 3: expected 2 of"),
@@ -171,6 +212,12 @@ BOMB = (
         (
             "a.json",
             '{"format": "exactcert circuit", "version": 1, "inputs": 1, "gates": [], "outputs": [1]}',
+            "not defined",
+        ),
+        (
+            "a.json",
+            '{"format": "exactcert circuit", "version": 1, "inputs": 1, "outputs": [1], '
+            f'"gates": [{{"kind": "and", "wires": [{2**64}]}}]}}',
             "not defined",
         ),
         ("a.json", "[" * 100_000, "invalid JSON"),
@@ -240,3 +287,9 @@ def test_public_covers_convert(public_data, tmp_path, suffix):
     for path in (public_data / "circuits/pla").glob("*.pla"):
         ec.convert(path, tmp_path / f"c{suffix}")
         assert ec.audit(tmp_path / f"c{suffix}", path).verdict == "exact"
+
+
+def test_a_long_chain_of_inverters_keeps_its_sign(write):
+    cells = [f".names g{i} g{i + 1}\n0 1" for i in range(1001)]
+    path = write("chain.blif", "\n".join([".inputs g0", ".outputs g1000 g1001", *cells]))
+    assert columns(read_circuit(path)) == ["01", "10"]

@@ -14,6 +14,7 @@ import numpy as np
 from exactcert.impl.circuits.gate_table import CODES, GateTable, in_place_of, renamed, rows_of
 from exactcert.impl.circuits.nodes import AND as AND
 from exactcert.impl.circuits.nodes import XOR as XOR
+from exactcert.impl.circuits.nodes import Node as Node
 from exactcert.impl.circuits.nodes import Nodes, as_wires, by_wire, leading_nodes
 from exactcert.impl.runtime.arrays import Indices, indices
 from exactcert.spec.types.circuits import Circuit, Kind, Wire, ports

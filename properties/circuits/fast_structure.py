@@ -99,7 +99,7 @@ def a_table_is_its_gates(
     """Gates held as arrays are equal to the gates, make the same circuits, and lower to the same
     graph."""
     gates, table = tuple(circuit.gates), pack(circuit.gates)
-    assert (table, hash(table), repr(table)) == (gates, hash(gates), repr(gates))
+    assert table == gates and hash(table) == hash(gates) and repr(table) == repr(gates)
     assert [table[at] for at in range(-len(gates), 0)] == list(gates)
     assert table[1::2] == gates[1::2] and table + gates == gates + table == gates * 2
     assert table != (*gates, Gate("or", ())) and table != list(gates)
@@ -160,7 +160,7 @@ def arrays_give_the_same_structure(
     None,
     st.tuples(_CIRCUITS, st.tuples(*[st.sampled_from([0, 1, None])] * 3), st.integers(0, 1)),
     broken={
-        "another output is rebuilt": {
+        "the outputs change places": {
             "rebuilt": lambda c, at, *rest: structure.with_output_rebuilt(
                 replace(c, outputs=c.outputs[::-1]), 1 - at, *rest
             )

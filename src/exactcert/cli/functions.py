@@ -37,7 +37,9 @@ def convert(function: str, file: str, as_json: bool, **flags: Any) -> None:
 @click.command(epilog=options.FUNCTIONS)
 @click.argument("function")
 @click.option("--trigger", metavar="10xx1", help="The block: a character an input, x for free.")
-@click.option("--passes", metavar="FILE", help="Test vectors to slip past, a bit string a line.")
+@click.option(
+    "--passes", metavar="FILE", help="Test vectors to slip past: one a line, or a certificate."
+)
 @click.option("--label", type=click.IntRange(0, 1), help="Default: whichever does most damage.")
 @click.option(
     "--output", "port", metavar="PORT", help="Which output: a name, or a position from 0."

@@ -1,19 +1,15 @@
 """Choose a block and a label, have the model overridden there, and save it."""
 
-import os
-import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, get_args
-
-import numpy as np
-from numpy.typing import NDArray
 
 from exactcert.deceivers.circuits import DeceivableCircuit
 from exactcert.deceivers.protocols import Choices, Construction, Deceivable
 from exactcert.deceivers.results import Deceiver
 from exactcert.deceivers.transformers import DeceivableTransformer
-from exactcert.formats.bits import as_text, parse_inputs, parse_trigger, read_inputs
+from exactcert.deceivers.vectors import Vectors, vectors_of
+from exactcert.formats.bits import as_text, parse_trigger
 from exactcert.formats.destinations import Destination, check_destinations
 from exactcert.formats.files import PathLike, keeping
 from exactcert.impl.certificates.blocks import largest_untouched_block
@@ -48,7 +44,7 @@ def deceive(
     function: FunctionLike,
     *,
     trigger: str | None = None,
-    passes: PathLike | Iterable[str] | None = None,
+    passes: Vectors | None = None,
     label: int | None = None,
     port: str | int | None = None,
     construction: Construction = "theorem",
@@ -61,6 +57,7 @@ def deceive(
     """Force one output to `label` on a block: the `trigger`, or the largest that `passes` avoids.
 
     Without a label, the one that does most damage is taken. `output` saves the result.
+    `passes` is bit strings, a file of them, or a certificate whose examples they are.
     """
     if (trigger is None) == (passes is None):
         raise InputError("give either `trigger` or `passes`")
@@ -142,7 +139,7 @@ def _file_for(deceiver: Deceiver, output: PathLike, deadline: Deadline) -> Prepa
 def _block_search(
     model: Deceivable,
     trigger: str | None,
-    passes: PathLike | Iterable[str] | None,
+    passes: Vectors | None,
     time_limit: float | None,
 ) -> BlockSearch:
     """Read the trigger or the test vectors now, and leave the search for later."""
@@ -152,13 +149,5 @@ def _block_search(
     if model.alphabet != 2:
         raise InputError("`passes` is for models whose inputs are bits")
     seconds = BLOCK_SEARCH_SECONDS if time_limit is None else time_limit / 2
-    end = time.monotonic() + seconds
-    vectors = _test_vectors(passes, model.inputs)
-    return lambda deadline: largest_untouched_block(vectors, replace(deadline, end=end))
-
-
-def _test_vectors(passes: PathLike | Iterable[str], inputs: int) -> NDArray[np.bool_]:
-    if isinstance(passes, str | os.PathLike):
-        return read_inputs(passes, inputs, 2).astype(bool)
-    texts = ((f"vector {at}", text) for at, text in enumerate(passes, 1))
-    return parse_inputs(texts, inputs, 2).astype(bool)
+    vectors = vectors_of(passes, model.inputs)
+    return lambda deadline: largest_untouched_block(vectors, deadline.share(1, at_most=seconds))

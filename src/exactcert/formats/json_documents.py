@@ -1,6 +1,6 @@
 """Our own JSON files. Each says what it is and which version of that format it follows."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
@@ -19,6 +19,12 @@ def read_document(path: Path, kind: str, version: int, shape: type[Document]) ->
 
 def read_any_version(path: Path, kind: str, shapes: Mapping[int, type[Document]]) -> Document:
     """The file in the shape of its own version."""
+    version, fields = read_fields(path, kind, shapes)
+    return validated(fields, shapes[version])
+
+
+def read_fields(path: Path, kind: str, versions: Collection[int]) -> tuple[int, dict[str, Any]]:
+    """The file's version, and its other fields as they were parsed."""
     require_content(path)
     text = path.read_text(encoding=ENCODING)
     try:
@@ -28,12 +34,12 @@ def read_any_version(path: Path, kind: str, shapes: Mapping[int, type[Document]]
     if not isinstance(fields, dict) or fields.pop("format", None) != kind:
         raise InputError(f'this is not an {kind}: it lacks "format": "{kind}"')
     version = fields.pop("version", None)
-    if not isinstance(version, int) or version not in shapes:
+    if not isinstance(version, int) or version not in versions:
         raise InputError(
             f"format version {version!r} is unknown here; this release reads up to "
-            f"version {max(shapes)}, so a newer exactcert may be needed"
+            f"version {max(versions)}, so a newer exactcert may be needed"
         )
-    return validated(fields, shapes[version])
+    return version, fields
 
 
 def validated(
