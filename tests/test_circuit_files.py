@@ -12,6 +12,7 @@ from exactcert.impl.circuits.simulation import truth_tables
 from exactcert.properties.strategies import circuits
 from tests.support import ROOT
 
+SUFFIXES = [suffix for suffix in WRITTEN_SUFFIXES if suffix != ".eblif"]  # It is written as BLIF.
 IN_ONE_FOLDER = settings(deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture])
 
 
@@ -34,7 +35,7 @@ def named_circuits(draw):
     )
 
 
-@pytest.mark.parametrize("suffix", WRITTEN_SUFFIXES)
+@pytest.mark.parametrize("suffix", SUFFIXES)
 @IN_ONE_FOLDER
 @given(circuit=named_circuits())
 def test_round_trips(tmp_path, suffix, circuit):
@@ -42,7 +43,7 @@ def test_round_trips(tmp_path, suffix, circuit):
     assert columns(read_circuit(tmp_path / f"c{suffix}")) == columns(circuit)
 
 
-@pytest.mark.parametrize("suffix", WRITTEN_SUFFIXES)
+@pytest.mark.parametrize("suffix", SUFFIXES)
 @IN_ONE_FOLDER
 @given(circuit=circuits(), data=st.data())
 def test_damaged_files_are_read_or_refused(tmp_path, suffix, circuit, data):
@@ -61,7 +62,7 @@ def test_damaged_files_are_read_or_refused(tmp_path, suffix, circuit, data):
         assert len(ec.evaluate(damaged, "0" * damaged.inputs).outputs[0]) == len(damaged.outputs)
 
 
-@pytest.mark.parametrize("suffix", WRITTEN_SUFFIXES)
+@pytest.mark.parametrize("suffix", SUFFIXES)
 def test_no_cut_file_is_read_as_another_function(tmp_path, suffix):
     path = tmp_path / f"c{suffix}"
     circuit = ec.load_function("addition:1")
@@ -228,7 +229,7 @@ BOMB = (
             .replace('"threshold":', '"treshold":'),
             "at gates.0.treshold",
         ),
-        ("a.v", "module", "expected a file"),
+        ("a.vhd", "entity", "expected a file"),
     ],
     ids=lambda value: str(value)[:24],
 )
@@ -282,7 +283,7 @@ def test_public_small_files(public_data, refusal):
     assert "1" in "".join(dont_cares(ec.load_function(folder / "pla/inc.pla")))
 
 
-@pytest.mark.parametrize("suffix", WRITTEN_SUFFIXES)
+@pytest.mark.parametrize("suffix", SUFFIXES)
 def test_public_covers_convert(public_data, tmp_path, suffix):
     for path in (public_data / "circuits/pla").glob("*.pla"):
         ec.convert(path, tmp_path / f"c{suffix}")

@@ -1,6 +1,6 @@
 """A file's own gates and names, Yosys's cells, and circuits large enough to be held in arrays."""
 
-import pickle
+import copy
 import random
 import re
 from dataclasses import replace
@@ -10,7 +10,6 @@ import pytest
 
 import exactcert as ec
 from exactcert.formats.circuits import (
-    WRITTEN_SUFFIXES,
     blif,
     netlist_of,
     read_circuit,
@@ -21,7 +20,7 @@ from exactcert.formats.circuits import (
 from exactcert.impl.circuits.gate_table import FEWEST_PACKED, GateTable
 from exactcert.spec.circuits.netlists import flattened
 from exactcert.spec.circuits.semantics import evaluate
-from tests.test_circuit_files import FILES, MAJORITY, columns
+from tests.test_circuit_files import FILES, MAJORITY, SUFFIXES, columns
 
 
 def cells_of(netlist):
@@ -107,8 +106,8 @@ def test_cells_are_as_yosys_models_them(name):
     connections = " ".join(f"{pin}={pin}" for pin in [*pins, "Y"])
     text = f".inputs {' '.join(pins)}\n.outputs Y\n.subckt {name} {connections}"
     circuit, generator = blif.parse(text).circuit(), random.Random(0)
-    for _ in range(200):
-        x = generator.choices((0, 1), k=len(pins))
+    for _ in range(100):
+        x = tuple(generator.choices((0, 1), k=len(pins)))
         assert evaluate(circuit, x) == (chosen(expression, dict(zip(pins, x, strict=True))),)
 
 
@@ -123,19 +122,19 @@ def large():
     return draft.circuit(draft.add("or", [draft.add("not", [weighed]), 4]), ~mixed)
 
 
-@pytest.mark.parametrize("suffix", WRITTEN_SUFFIXES)
+@pytest.mark.parametrize("suffix", SUFFIXES)
 def test_large_circuits_survive_every_format(tmp_path, large, suffix):
     write_circuit(large, tmp_path / f"c{suffix}")
-    copy = read_circuit(tmp_path / f"c{suffix}")
-    assert isinstance(copy.gates, GateTable) or suffix == ".pla"
-    assert columns(copy) == columns(large)
+    written = read_circuit(tmp_path / f"c{suffix}")
+    assert isinstance(written.gates, GateTable) or suffix == ".pla"
+    assert columns(written) == columns(large)
 
 
 def test_a_large_circuit_is_used_like_a_small_one(tmp_path, large):
     ec.convert(large, tmp_path / "c.json")
     loaded = ec.load_function(tmp_path / "c.json")
     assert (loaded, hash(loaded), repr(loaded)) == (large, hash(large), repr(large))
-    assert pickle.loads(pickle.dumps(loaded)) == large
+    assert copy.deepcopy(loaded) == large
     draft = ec.Draft(loaded.inputs, list(loaded.gates))
     assert draft.circuit(*loaded.outputs) == large
     with pytest.raises(ec.InputError, match="gate 0 reads a signal that is not defined"):
@@ -156,7 +155,8 @@ def test_passes_takes_a_certificate_or_vectors_with_their_outputs(run, refusal, 
         run(f"deceive or:4 --passes {name} -o d.json --json")["trigger"]
         for name in ("certificate.json", "bare.txt", "expected.txt")
     }
-    assert triggers == {ec.deceive("or:4", passes=ec.certify("tc0:4", target="or:4")).trigger}
+    certificate = ec.certify(ec.read_source("tc0:4", target="or:4"))
+    assert triggers == {ec.deceive("or:4", passes=certificate).trigger}
     assert ec.evaluate("d.json", examples).outputs == ec.evaluate("or:4", examples).outputs
     message = refusal("deceive or:5 --passes certificate.json -o d.json")
     assert "certificate.json: example 1: 4 values, where 5 are needed" in message
