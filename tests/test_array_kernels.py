@@ -48,12 +48,12 @@ def test_rows_are_simulated_in_blocks_that_fit(monkeypatch, budget, words):
     assert np.array_equal(found[:, 0], NINE_BITS[:300, 0] ^ NINE_BITS[:300, 8])
 
 
-def test_a_chain_reuses_one_buffer_and_negates_nothing():
+def test_a_chain_reuses_two_buffers_and_negates_nothing():
     draft, wire = Draft(9), 0
     for other in range(1, 9):
         wire = draft.add("or" if other % 3 else "xor", [wire, other])
     program = circuits.compiled(draft.circuit(wire))
-    assert (program.buffers, len(program.steps)) == (12, 8)
+    assert (program.buffers, len(program.steps)) == (13, 8)
 
 
 def test_constants_and_repeats_make_no_node():

@@ -11,13 +11,11 @@ from exactcert.impl.audit.loop import MOST_EXAMPLES
 from exactcert.impl.circuits import diagrams
 from exactcert.impl.circuits.graph import XorAndGraph
 from exactcert.impl.circuits.sat import Search
-from exactcert.impl.circuits.simulation import Program, counting_inputs
-from exactcert.impl.runtime.arrays import Words, count_bits, unpack
+from exactcert.impl.circuits.simulation import Program, counting_inputs, where_true
+from exactcert.impl.runtime.arrays import count_bits
 from exactcert.impl.runtime.deadline import Deadline, OutOfTime
 from exactcert.impl.runtime.progress import Progress
 from exactcert.spec.types.functions import Bits
-
-SAMPLE_WORDS = 64
 
 
 @dataclass(frozen=True)
@@ -40,7 +38,7 @@ def by_simulation(program: Program, deadline: Deadline, progress: Progress) -> M
     workers = min(os.cpu_count() or 1, words // block)
 
     def sweep(worker: int) -> ModelCount:
-        run = program.bind(block, deadline)
+        run = program.bind(block, deadline, runs=words // block)
         counts = np.zeros(program.roots, dtype=np.int64)
         examples = list[Bits]()
         for first in range(worker * block, words, workers * block):
@@ -50,7 +48,7 @@ def by_simulation(program: Program, deadline: Deadline, progress: Progress) -> M
             except OutOfTime:
                 return ModelCount("simulation", None, examples)
             counts += count_bits(results)
-            examples += _where_true(inputs, results[0], MOST_EXAMPLES - len(examples))
+            examples += where_true(inputs, results[0], MOST_EXAMPLES - len(examples))
             if worker == 0:
                 progress("Simulating every input", first / words)
         return ModelCount("simulation", counts.tolist(), examples)
@@ -62,15 +60,6 @@ def by_simulation(program: Program, deadline: Deadline, progress: Progress) -> M
     if len(finished) < workers:
         return ModelCount("simulation", None, examples)
     return ModelCount("simulation", list(map(sum, zip(*finished, strict=True))), examples)
-
-
-def by_sampling(program: Program, seed: int) -> ModelCount:
-    """Run a few thousand random inputs, which can find examples and cannot count."""
-    words = min(SAMPLE_WORDS, program.block_words)
-    generator = np.random.default_rng(seed)
-    inputs = generator.integers(2**64, size=(program.inputs, words), dtype=np.uint64)
-    results = program.bind(words)(inputs)
-    return ModelCount("sampling", None, _where_true(inputs, results[0], MOST_EXAMPLES))
 
 
 def by_diagrams(
@@ -90,13 +79,3 @@ def by_sat(search: Search, roots: int, deadline: Deadline, in_child: bool = Fals
     if example is None:
         return ModelCount("sat", [0] * roots, [])
     return ModelCount("sat", None, [example])
-
-
-def _where_true(inputs: Words, result: Words, most: int) -> list[Bits]:
-    if not most:
-        return []
-    words = np.flatnonzero(result)[:most]
-    width = 64 * len(words)
-    lanes = np.flatnonzero(unpack(result[None, words], width))[:most]
-    rows = unpack(inputs[:, words], width)[:, lanes].T
-    return list(map(tuple, rows.astype(int).tolist()))

@@ -51,6 +51,7 @@ class Diagrams:
         graph = self._graph
         values = {i + 1: self.manager.var(level) for level, i in enumerate(self.order)}
         values[0] = self.manager.false()
+        spans = {i + 1: (level, level) for level, i in enumerate(self.order)}
         cone = graph.cone(roots)
         readers = Counter(x >> 1 for node in cone for x in graph.nodes[node][1:])
         readers.update(root >> 1 for root in roots)
@@ -66,7 +67,11 @@ class Diagrams:
             deadline.check()
             operation, first, second = graph.nodes[node]
             a, b = take(first), take(second)
-            if is_cautious and not _is_safe_to_combine(a, b):
+            upper, lower = sorted((spans[first >> 1], spans[second >> 1]))
+            spans[node] = upper[0], max(upper[1], lower[1])
+            # If one tests only levels above the other's, each of its nodes is visited just once.
+            share_levels = upper[1] >= lower[0]
+            if is_cautious and share_levels and not _is_safe_to_combine(a, b):
                 raise DDMemoryError
             values[node] = a ^ b if operation == XOR else a & b
         self.functions = [take(root) for root in roots]

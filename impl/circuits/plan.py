@@ -1,62 +1,40 @@
-"""The model counter: simulation, diagrams and SAT take turns, in an order that is plain data."""
+"""The model counter: its methods take turns, in an order that is plain data."""
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import ClassVar, Protocol
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Protocol
 
 from exactcert.impl.circuits import counting
+from exactcert.impl.circuits.backbone import enclosing_block
 from exactcert.impl.circuits.counting import ModelCount
 from exactcert.impl.circuits.diagrams import FEW_NODES
-from exactcert.impl.circuits.graph import FALSE, XorAndGraph
+from exactcert.impl.circuits.graph import FALSE
+from exactcert.impl.circuits.questions import Question as Question
 from exactcert.impl.circuits.sat import Search
-from exactcert.impl.circuits.simulation import PLACES_IN_A_WORD, Program
+from exactcert.impl.circuits.sweeping import Effort, Sweep
 from exactcert.impl.runtime.deadline import Deadline, OutOfTime
-from exactcert.impl.runtime.progress import Progress, silent
 from exactcert.impl.runtime.threads import last_in_time
-
-WORD_STEPS_A_SECOND = 4e9
-"""A rough rate of simulation, used only to choose a method."""
-
-HOPELESS_INPUTS = 100
-"""No estimate is needed past this, and a float could not hold every one."""
+from exactcert.spec.types.functions import Bits
 
 MANY_NODES = 1 << 23
 """About 300 MB of diagrams."""
 
+SWEPT_NODES_A_SECOND = 20_000
+"""A rough rate, used only to choose between sweeping and simulation."""
+
 UNFINISHED = ModelCount("unfinished search", None, [])
 
-
-@dataclass(frozen=True, eq=False)
-class Question:
-    """On how many inputs is each root true? Every root must imply the first."""
-
-    graph: XorAndGraph
-    roots: Sequence[int]
-    seed: int = 0
-    progress: Progress = silent
-
-    @cached_property
-    def program(self) -> Program:
-        """The roots' straight-line code, which the steps share."""
-        return Program(self.graph, self.roots)
-
-    @property
-    def simulation_seconds(self) -> float:
-        """Roughly how long it would take to run every input."""
-        words = 2.0 ** (min(self.graph.inputs, HOPELESS_INPUTS) - PLACES_IN_A_WORD)
-        return words * (len(self.program.steps) + self.graph.inputs) / WORD_STEPS_A_SECOND
+Outcomes = Iterator[ModelCount | Question]
+"""What a step finds, and perhaps last a smaller question for the steps that follow."""
 
 
 class Step(Protocol):
     """One attempt at a question, with its budget."""
 
-    can_count: ClassVar[bool]
-    """Whether it can count a root that is ever true. If not, it is skipped once there is an example."""
-
-    def run(self, question: Question, deadline: Deadline) -> ModelCount | None:
-        """What it found. It gives None, or raises `OutOfTime`, if its budget is too small."""
+    def run(self, question: Question, examples: list[Bits], deadline: Deadline) -> Outcomes:
+        """It is told the examples so far. If its budget is too small, it may raise `OutOfTime`."""
 
 
 @dataclass(frozen=True)
@@ -66,27 +44,82 @@ class Simulation:
     most_seconds: float = math.inf
     may_fill_a_time_limit: bool = False
     """Whether a time limit, where there is one, takes the place of `most_seconds`."""
-    can_count: ClassVar[bool] = True
 
-    def run(self, question: Question, deadline: Deadline) -> ModelCount | None:
-        """The counts, with the first examples."""
+    def fits(self, question: Question, deadline: Deadline) -> bool:
+        """Whether the estimate is within the budget."""
         allowed = deadline.seconds_left
         if math.isinf(allowed) or not self.may_fill_a_time_limit:
             allowed = min(allowed, self.most_seconds)
-        if question.simulation_seconds > allowed:
-            return None
-        return counting.by_simulation(question.program, deadline, question.progress)
+        return question.simulation_seconds < allowed
+
+    def run(self, question: Question, examples: list[Bits], deadline: Deadline) -> Outcomes:
+        """The counts, with the first examples."""
+        if self.fits(question, deadline):
+            yield counting.by_simulation(question.program, deadline, question.progress)
 
 
 @dataclass(frozen=True)
 class Sampling:
-    """Run some random inputs."""
+    """Run some thousands of random inputs."""
 
-    can_count: ClassVar[bool] = False
-
-    def run(self, question: Question, deadline: Deadline) -> ModelCount:
+    def run(self, question: Question, examples: list[Bits], deadline: Deadline) -> Outcomes:
         """Any examples among them. It is so quick that it runs even with no time left."""
-        return counting.by_sampling(question.program, question.seed)
+        if not examples:
+            yield ModelCount("sampling", None, question.signatures.examples)
+
+
+@dataclass(frozen=True)
+class Sweeping:
+    """Merge the equal nodes of a miter, in a share of the time that is left."""
+
+    effort: Effort
+    share: float = 1.0
+    most_seconds: float = math.inf
+    helps_to_count: bool = False
+    """Whether it is still worth its time once there is an example."""
+
+    def run(self, question: Question, examples: list[Bits], deadline: Deadline) -> Outcomes:
+        """An example as soon as it is found; then counts of 0, or else a smaller question."""
+        graph, second_side = question.graph, question.second_side
+        if second_side is None or (examples and not self.helps_to_count):
+            return
+        if question.simulation_seconds < len(graph.nodes) / SWEPT_NODES_A_SECOND:
+            return
+        deadline.check()
+        question.progress("Merging equal nodes by SAT sweeping", None)
+        turn = deadline.share(self.share, min(self.most_seconds, question.simulation_seconds))
+        sweep = Sweep(graph, second_side, question.signatures, self.effort, turn)
+        if question.signatures.examples and not examples:
+            yield ModelCount("sampling", None, question.signatures.examples)
+        for found in sweep.run():
+            yield ModelCount("sweeping", None, found)
+        roots = [sweep.literals[root >> 1] ^ (root & 1) for root in question.roots]
+        if roots[0] == FALSE:
+            yield ModelCount("sweeping", [0] * len(roots), [])
+            return
+        second_side = 1 + (max(sweep.literals[:second_side]) >> 1)
+        swept = replace(question, graph=sweep.copy, roots=roots, second_side=second_side)
+        yield swept.within((None,) * graph.inputs)
+
+
+@dataclass(frozen=True)
+class Narrowing:
+    """Leave out the inputs on which all examples must agree, and those that nothing reads."""
+
+    share: float = 1.0
+    most_seconds: float = math.inf
+
+    def run(self, question: Question, examples: list[Bits], deadline: Deadline) -> Outcomes:
+        """A question on fewer inputs, if there is an example to start from."""
+        if not examples:
+            return
+        deadline.check()
+        turn = deadline.share(self.share, self.most_seconds)
+        block = enclosing_block(question.graph, question.roots[0], examples, turn)
+        support = question.support()
+        block = tuple(bit if place in support else 0 for place, bit in enumerate(block))
+        if block.count(None) < len(block):
+            yield question.within(block, unread=len(block) - len(support))
 
 
 @dataclass(frozen=True)
@@ -98,14 +131,15 @@ class DecisionDiagrams:
     most_seconds: float = math.inf
     in_child: bool = False
     """In this process only small diagrams are combined."""
-    can_count: ClassVar[bool] = True
 
-    def run(self, question: Question, deadline: Deadline) -> ModelCount | None:
+    def run(self, question: Question, examples: list[Bits], deadline: Deadline) -> Outcomes:
         """The counts, with one example."""
         deadline.check()
         question.progress("Counting with decision diagrams", None)
         turn = deadline.share(self.share, self.most_seconds)
-        return counting.by_diagrams(question.graph, question.roots, self.nodes, turn, self.in_child)
+        graph, roots = question.graph, question.roots
+        if found := counting.by_diagrams(graph, roots, self.nodes, turn, self.in_child):
+            yield found
 
 
 @dataclass(frozen=True)
@@ -116,30 +150,39 @@ class Sat:
     most_seconds: float = math.inf
     in_child: bool = False
     """In this process the search is brief, and only of a small graph."""
-    can_count: ClassVar[bool] = False
 
-    def run(self, question: Question, deadline: Deadline) -> ModelCount:
+    def run(self, question: Question, examples: list[Bits], deadline: Deadline) -> Outcomes:
         """One example, or counts of 0."""
+        if examples:
+            return
         question.progress("Searching with SAT", None)
         search = Search(question.graph, question.roots[0])
         turn = deadline.share(self.share, self.most_seconds)
-        return counting.by_sat(search, len(question.roots), turn, self.in_child)
+        yield counting.by_sat(search, len(question.roots), turn, self.in_child)
 
 
 PLAN: tuple[Step, ...] = (
-    # What settles an easy question in less time than a child process takes to start.
+    # What settles an easy question, with no child process.
     Simulation(most_seconds=0.2),
     Sampling(),
-    DecisionDiagrams(FEW_NODES, share=0.25),
-    Simulation(most_seconds=1),
+    Sweeping(Effort(300, rare_window=200, within_a_side=False), share=0.75, helps_to_count=True),
+    Sweeping(Effort(3_000), share=0.75, most_seconds=10),
+    Narrowing(share=0.25, most_seconds=2),
+    Simulation(most_seconds=0.2),
+    DecisionDiagrams(FEW_NODES, share=0.25, most_seconds=1),
+    Simulation(most_seconds=2),
     Sat(),
     # Each method in turn, on a budget that leaves time for the others.
-    DecisionDiagrams(FEW_NODES, share=0.25, most_seconds=2, in_child=True),
+    Sweeping(Effort(30_000), share=0.9, most_seconds=30),
+    Narrowing(share=0.25, most_seconds=2),
+    DecisionDiagrams(8 * FEW_NODES, share=0.25, most_seconds=2, in_child=True),
     Simulation(most_seconds=30),
     Sat(share=0.5, most_seconds=5, in_child=True),
+    Narrowing(share=0.25, most_seconds=2),
     DecisionDiagrams(MANY_NODES, share=0.5, most_seconds=30, in_child=True),
     # The last resorts.
     Simulation(most_seconds=600, may_fill_a_time_limit=True),
+    Sweeping(Effort(1_000_000), share=0.5, most_seconds=600),
     Sat(in_child=True),
 )
 
@@ -151,20 +194,19 @@ def findings(
     if question.roots[0] == FALSE:
         yield ModelCount("structure", [0] * len(question.roots), [])
         return
-    has_example = False
+    examples: list[Bits] = []
     for step in plan:
-        if has_example and not step.can_count:
-            continue
-        try:
-            found = step.run(question, deadline) or UNFINISHED
-        except OutOfTime:
-            continue
-        if found.counts is not None:
-            yield found
-            return
-        if found.examples:
-            has_example = True
-            yield found
+        with suppress(OutOfTime):
+            for outcome in step.run(question, examples, deadline):
+                if isinstance(outcome, Question):
+                    question = outcome
+                    examples = [tuple(x[at] for at in question.kept_inputs) for x in examples]
+                elif outcome.counts is not None:
+                    yield question.lift(outcome)
+                    return
+                elif outcome.examples:
+                    examples = outcome.examples
+                    yield question.lift(outcome)
 
 
 def count_models(question: Question, deadline: Deadline, plan: Sequence[Step] = PLAN) -> ModelCount:

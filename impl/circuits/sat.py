@@ -92,11 +92,14 @@ def _clauses(graph: XorAndGraph, root: int) -> Iterator[list[int]]:
     yield [_variable(root)]
     for node in graph.cone([root]):
         operation, first, second = graph.nodes[node]
-        a, b, out = _variable(first), _variable(second), _variable(2 * node)
-        if operation == XOR:
-            yield from ([-a, -b, -out], [a, b, -out], [a, -b, out], [-a, b, out])
-        else:
-            yield from ([a, -out], [b, -out], [-a, -b, out])
+        yield from gate_clauses(operation, _variable(first), _variable(second), _variable(2 * node))
+
+
+def gate_clauses(operation: int, a: int, b: int, out: int) -> tuple[list[int], ...]:
+    """What holds of a node's two operands and its value, as the solver's literals."""
+    if operation == XOR:
+        return [-a, -b, -out], [a, b, -out], [a, -b, out], [-a, b, out]
+    return [a, -out], [b, -out], [-a, -b, out]
 
 
 def _variable(literal: int) -> int:

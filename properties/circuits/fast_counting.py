@@ -114,7 +114,8 @@ def every_method_finds_the_same_inputs(
     assert (drawn.method, drawn.counts) == ("bdd", truth.counts)
     solved = by_sat(Search(graph, roots[0]), len(roots), Deadline())
     assert (solved.method, solved.counts) == ("sat", None if truth.accepted else truth.counts)
-    guessed = counting.by_sampling(question.program, seed=0)
+    [guessed] = Sampling().run(question, [], Deadline())
+    assert isinstance(guessed, ModelCount)
     assert (guessed.method, guessed.counts) == ("sampling", None)
     for found in (drawn, solved, guessed):
         truth.assert_allows(found)

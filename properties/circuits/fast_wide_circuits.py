@@ -10,6 +10,7 @@ from exactcert.impl.circuits.plan import (
     DecisionDiagrams,
     Sampling,
     Sat,
+    Simulation,
     Step,
     count_models,
 )
@@ -82,16 +83,19 @@ def the_counter_is_exact_past_enumeration(known: Known, count: CountModels = cou
     assert all(evaluate(known.circuit, x) == (1,) for x in found.examples)
 
 
+_METHODS = [s for s in PLAN if isinstance(s, Simulation | Sampling | DecisionDiagrams | Sat)]
+
+
 @exhaustive(
     "fast-counting-steps",
     "Section 6",
-    lambda: [(step, known) for step in PLAN for known in (needle(20), pigeons(3))],
+    lambda: [(step, known) for step in _METHODS for known in (needle(20), pigeons(3))],
     broken={"there are never any errors": {"count": finds_no_errors}},
 )
 def each_step_of_our_plan_does_its_part(
     case: tuple[Step, Known], count: CountModels = count_models
 ) -> None:
-    """Each step of the counter's plan is right on its own, those in a child process too (a circuit
+    """Each method in the counter's plan is right on its own, those in a child process too (a circuit
     that accepts one input of 2^20, and one that accepts none)."""
     step, known = case
     if isinstance(step, Sat | DecisionDiagrams):  # A busy machine must not fail the check.

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal, get_args
 
 from exactcert.audits import buses
-from exactcert.audits.equivalence import paired
+from exactcert.audits.ports import paired
 from exactcert.audits.question import Question, Records
 from exactcert.audits.shards import MOST_SAVED_VALUES
 from exactcert.domains.grid import GridDomain

@@ -1,19 +1,9 @@
-"""Compare two circuits by looking inside them, which needs no input to be run."""
+"""Compare two circuits or hard-attention Transformers by looking inside them."""
 
-from contextlib import suppress
-from dataclasses import replace
-
-import numpy as np
-
-from exactcert.audits.equivalence import compare
-from exactcert.audits.jobs import Job
-from exactcert.audits.mismatches import replays, with_replays
 from exactcert.audits.question import Question
-from exactcert.audits.result import Audit, verdict_of
+from exactcert.audits.result import Audit
 from exactcert.domains.grid import bits
-from exactcert.impl.audit.batches import Batch
-from exactcert.impl.runtime.deadline import OutOfTime
-from exactcert.impl.runtime.threads import stoppable
+from exactcert.impl.runtime.memory import collector_paused
 from exactcert.models.protocols import HasGates
 
 
@@ -29,31 +19,9 @@ def objection(question: Question) -> str | None:
     return None
 
 
+@collector_paused()
 def answer(question: Question) -> Audit:
-    """The verdict, and the count if any method can make it in time."""
-    model, target, domain = question.model, question.target, question.domain
-    assert isinstance(model, HasGates) and isinstance(target, HasGates)
-    found = compare(
-        model.gates(), target.gates(), question.deadline, question.effort.seed, question.progress
-    )
-    errors = found.counts[0] if found.counts else None
-    result = Audit(
-        verdict=verdict_of(bool(found.examples), errors is not None),
-        method=found.method,
-        domain=domain.description,
-        domain_size=domain.size,
-        errors=errors,
-    )
-    if found.counts and len(found.counts) > 1:
-        accepts = found.counts[1]
-        result = replace(result, false_accepts=accepts, false_rejects=found.counts[0] - accepts)
-    if not found.examples:
-        return result
-    wrong = Batch(np.array(found.examples, dtype=np.int64).reshape(len(found.examples), -1))
-    job = Job.of(question, domain)
-    with suppress(OutOfTime):
-        described = stoppable(
-            lambda: replays(job.comparison, model, domain, wrong), question.deadline
-        )
-        return with_replays(result, described)
-    return replace(result, counterexamples=domain.examples(wrong))
+    """The verdict, and the count if it is wanted and any method can make it in time."""
+    from exactcert.audits.inside import answer_for_circuits  # Loads the solvers.
+
+    return answer_for_circuits(question)
