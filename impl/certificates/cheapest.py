@@ -2,8 +2,6 @@
 
 from contextlib import suppress
 
-import numpy as np
-
 from exactcert.impl.certificates.branching import BranchAndBound, GaveUp
 from exactcert.impl.certificates.dominance import reduced
 from exactcert.impl.certificates.integer_programs import branch_and_cut_with_costs
@@ -53,8 +51,7 @@ def _solve_by_size(problem: Multicover, best: Incumbent, deadline: Deadline) -> 
 def _reduced(problem: Multicover, best: Incumbent, deadline: Deadline) -> Multicover:
     """The rules may settle it. If not, a greedy cover of what they leave is worth a try."""
     problem = reduced(problem, deadline.share(0.3, at_most=MOST_SECONDS_TO_REDUCE))
-    nothing = np.zeros(len(problem.points), dtype=bool)
-    best.offer(problem.cover_of(greedy_cover(problem, nothing, problem.prices)))
+    best.offer(problem.cover_of(greedy_cover(problem)))
     best.raise_bound(problem.paid)
     return problem
 

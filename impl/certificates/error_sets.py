@@ -89,7 +89,8 @@ class IndexedErrors:
 
     def transposed(self) -> tuple[Indices, "IndexedErrors"]:
         """The points that are in any set, and for each of them the hypotheses that err there."""
-        order = np.argsort(self.points, kind="stable")
+        # The narrowest type lets NumPy use a radix sort.
+        order = np.argsort(self.points.astype(np.min_scalar_type(self.width)), kind="stable")
         ordered = self.points[order]
         starts = np.flatnonzero(np.diff(ordered, prepend=-1))
         offsets = np.append(starts, len(ordered))
@@ -113,6 +114,13 @@ class IndexedErrors:
         """Each set as bytes, which are equal exactly when the sets are."""
         content, offsets = self.points.tobytes(), self.offsets * self.points.itemsize
         return [content[start:end] for start, end in pairwise(offsets.tolist())]
+
+    def hashes_on(self, points: Indices, generator: np.random.Generator) -> Words:
+        """A word for each hypothesis, which is the same for those alike on these rising points."""
+        shown = self.restricted_to(points)
+        salts = generator.integers(1 << 64, size=len(points), dtype=np.uint64)
+        totals = np.cumsum(np.append(np.uint64(0), salts[np.searchsorted(points, shown.points)]))
+        return np.diff(totals[shown.offsets])
 
     def lists(self) -> list[list[int]]:
         """The points of each set, rising."""
@@ -159,6 +167,13 @@ class PackedErrors:
     def as_bytes(self) -> list[bytes]:
         """Each set as bytes, which are equal exactly when the sets are."""
         return [row.tobytes() for row in self.words]
+
+    def hashes_on(self, points: Indices, generator: np.random.Generator) -> Words:
+        """A word for each hypothesis, which is the same for those alike on these rising points."""
+        halves = self.restricted_to(points).words.view(np.uint32)
+        salts = generator.integers(1 << 64, size=halves.shape[1], dtype=np.uint64)
+        hashes: Words = np.einsum("ij,j->i", halves, salts)
+        return hashes
 
     def select(self, rows: Indices) -> "PackedErrors":
         """Those hypotheses, in that order."""
@@ -212,9 +227,13 @@ def _from_cells(cells: Indices, rows: int, width: int) -> IndexedErrors:
 
 def missed_by(errors: ErrorSets, points: Iterable[int]) -> Indices:
     """The hypotheses that err at none of these points."""
+    return np.flatnonzero(errors_among(errors, points) == 0)
+
+
+def errors_among(errors: ErrorSets, points: Iterable[int]) -> Indices:
+    """At how many of these points each hypothesis errs."""
     sample = indices(points)
-    is_missed = [part.restricted_to(sample).counts() == 0 for part in _in_parts(errors)]
-    return np.flatnonzero(np.concatenate(is_missed))
+    return np.concatenate([part.restricted_to(sample).counts() for part in _in_parts(errors)])
 
 
 def total_errors(errors: ErrorSets) -> int:

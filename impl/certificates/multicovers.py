@@ -171,9 +171,12 @@ class Incumbent:
                 self._on_change(self)
 
 
-def greedy_cover(problem: Multicover, start: Flags, prices: Floats) -> Flags:
+def greedy_cover(
+    problem: Multicover, start: Flags | None = None, prices: Floats | None = None
+) -> Flags:
     """To `start`, keep adding the column of the lowest price for each unmet row. Then trim."""
-    is_chosen = start.copy()
+    is_chosen = np.zeros(len(problem.points), dtype=bool) if start is None else start.copy()
+    prices = problem.prices if prices is None else prices
     lacking = problem.demands - problem.times_met(is_chosen)
     gains = problem.columns.sums((lacking > 0).astype(np.int64))
     price_of, offsets = prices.tolist(), problem.rows.offsets.tolist()

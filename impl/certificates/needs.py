@@ -8,9 +8,9 @@ from functools import cached_property
 
 import numpy as np
 
-from exactcert.impl.certificates.error_sets import ErrorSets
+from exactcert.impl.certificates.error_sets import ErrorSets, errors_among
 from exactcert.impl.certificates.multicovers import Multicover, joined, multicover
-from exactcert.impl.runtime.arrays import Indices, indices
+from exactcert.impl.runtime.arrays import Indices, Words, indices
 from exactcert.spec.types.certificates import Question
 
 TARGET = -1
@@ -31,6 +31,7 @@ class Needs:
 
     def __init__(self, errors: ErrorSets, question: Question, barred: Indices) -> None:
         self.question = question
+        self._generator = np.random.default_rng(0)
         is_deceiver = errors.counts() > question.mistakes
         self.errors = errors.without(barred) if len(barred) else errors
         self.counts = self.errors.counts()
@@ -39,7 +40,10 @@ class Needs:
     @cached_property
     def distinct(self) -> Indices:
         """The first hypothesis with each set of errors, fewest errors first."""
-        first = np.unique(_groups(self.errors), return_index=True)[1]
+        rows: dict[bytes, int] = {}
+        for row, key in enumerate(self.errors.as_bytes()):
+            rows.setdefault(key, row)
+        first = indices(rows.values())
         return first[np.argsort(self.counts[first], kind="stable")]
 
     @cached_property
@@ -52,16 +56,33 @@ class Needs:
 
     def unmet(self, points: Collection[int], most: int) -> Pairs:
         """Up to `most` needs that the points fail, of those that fewest examples meet."""
-        shown = self.errors.restricted_to(indices(points))
-        uncaught = np.flatnonzero(shown.counts() < self.demands)
-        if len(uncaught) or not self.question.distinguish:
-            return pairs_of(_least(uncaught, self.counts[uncaught], most))
-        pairs = self._confused(shown, PAIRS_WEIGHED_FOR_EACH * most)
+        uncaught = self.uncaught(points, most)
+        return uncaught if len(uncaught) else self.confused(points, most)
+
+    def uncaught(self, points: Collection[int], most: int) -> Pairs:
+        """The same, of the needs to catch a hypothesis."""
+        rows = np.flatnonzero(errors_among(self.errors, points) < self.demands)
+        return pairs_of(_least(rows, self.counts[rows], most))
+
+    def confused(self, points: Collection[int], most: int) -> Pairs:
+        """The same, of the needs to tell two apart."""
+        if not self.question.distinguish:
+            return pairs_of(indices(()))
+        # Unequal hashes prove a difference. Equal ones may list a need that is met, but only once.
+        hashes = self.errors.hashes_on(indices(sorted(points)), self._generator)
+        pairs = self._alike(hashes[self.distinct], PAIRS_WEIGHED_FOR_EACH * most)
+        if len(pairs) <= most:
+            return pairs
         return _least(pairs, self.errors.differences(*pairs.T).counts(), most)
 
-    def _confused(self, shown: ErrorSets, most: int) -> Pairs:
+    def every_pair(self) -> Pairs:
+        """Every need, for when the hypotheses are few."""
+        some, others = np.triu_indices(len(self.distinct), k=1)
+        apart = pairs_of(self.distinct[some], self.distinct[others])
+        return np.concatenate([pairs_of(np.flatnonzero(self.demands)), apart])
+
+    def _alike(self, groups: Words, most: int) -> Pairs:
         """Among hypotheses that show the same errors: neighbours, then next neighbours, and so on."""
-        groups = _groups(shown.select(self.distinct))
         order = np.argsort(groups, kind="stable")
         groups, members = groups[order], self.distinct[order]
         found = [pairs_of(indices(()))]
@@ -73,19 +94,13 @@ class Needs:
                 break
         return np.concatenate(found)
 
-    def problem(self, pairs: Pairs) -> Multicover:
-        """The problem of meeting these needs. Its sets are first those to catch, then the others."""
+    def problem(self, pairs: Pairs, taken: Collection[int]) -> Multicover:
+        """What is left of these needs once some points are taken. Those to catch come first."""
         is_to_catch = pairs[:, 1] == TARGET
         caught, apart = pairs[is_to_catch, 0], pairs[~is_to_catch]
         sets = joined(self.errors.select(caught).indexed(), self.errors.differences(*apart.T))
         demands = np.append(self.demands[caught], np.ones(len(apart), dtype=np.int64))
-        return multicover(sets, demands, self.question.cost_of, self.question.keep)
-
-
-def _groups(errors: ErrorSets) -> Indices:
-    """A number for each hypothesis, which two share exactly when their errors are the same."""
-    numbers: dict[bytes, int] = {}
-    return indices(numbers.setdefault(key, len(numbers)) for key in errors.as_bytes())
+        return multicover(sets, demands, self.question.cost_of, taken)
 
 
 def _least(items: Indices, sizes: Indices, most: int) -> Indices:

@@ -8,18 +8,27 @@ import numpy as np
 from exactcert.impl.certificates.bounds import Report
 from exactcert.impl.certificates.cheapest import solve
 from exactcert.impl.certificates.error_sets import ErrorSets, barred_points
-from exactcert.impl.certificates.multicovers import Incumbent, Multicover, greedy_cover, trimmed
-from exactcert.impl.certificates.needs import TARGET, Needs, Pairs, pairs_of
-from exactcert.impl.runtime.arrays import indices
+from exactcert.impl.certificates.multicovers import (
+    Flags,
+    Incumbent,
+    Multicover,
+    greedy_cover,
+    trimmed,
+)
+from exactcert.impl.certificates.needs import TARGET, Needs, Pairs
+from exactcert.impl.certificates.outcomes import OutcomeSearch, counting_helps
+from exactcert.impl.certificates.search import BATCH, POINTS_A_BATCH
 from exactcert.impl.runtime.deadline import Deadline
 from exactcert.spec.types.certificates import Cover, Question
 
-BATCH = 512
-ENTRIES_AT_ONCE = 2_000_000
-"""Hypotheses with so many errors in all are listed from the start, unless their domain is tiny."""
+ENTRIES_AT_ONCE = 3_000_000
+"""Needs with more examples than this in all are listed only as a sample fails them."""
 
-SETS_A_POINT = 32
-FIRST_ROUND_SECONDS = 0.5
+MOST_DOUBLINGS = 4
+"""Of the batch of needs by which a cover is completed."""
+
+FIRST_ROUND_SECONDS = 0.3
+"""Each later turn is twice as long."""
 
 
 def cheapest_cover(
@@ -44,69 +53,104 @@ def cheapest_cover(
 
 
 class _Rounds:
+    """A bound for the needs that are listed holds for all, and a cover of them can be completed."""
+
     def __init__(
         self, needs: Needs, deadline: Deadline, tell: Callable[[Incumbent], None], batch: int
     ) -> None:
         self.needs, self.question = needs, needs.question
-        self.deadline, self.tell, self.batch = deadline, tell, batch
-        self.listed: Pairs = pairs_of(indices(()))
-        self.problem: Multicover = needs.problem(self.listed)
+        self.deadline, self.batch = deadline, batch
+        self.kept = tuple(self.question.keep)
+        everything = tuple({*self.kept, *needs.errors.used_points().tolist()})
+        self.best = Incumbent(everything, self._least_cost(), self.question.cost_of, tell)
+        tell(self.best)
+        mean_size = int(needs.counts.sum()) // max(len(needs.counts), 1) + 1
+        self.most_at_once = max(ENTRIES_AT_ONCE // mean_size, batch)
+        first = min(self.most_at_once, batch * (needs.errors.width // POINTS_A_BATCH + 1))
+        self._list(needs.unmet(self.kept, first))
+        self.is_whole = len(self.listed) < first and not self.question.distinguish
 
     def run(self) -> Cover:
-        kept = tuple(self.question.keep)
-        everything = tuple({*kept, *self.needs.errors.used_points().tolist()})
-        best = Incumbent(everything, self._least_cost(), self.question.cost_of, self.tell)
-        self.tell(best)
-        self._list(self.needs.unmet(kept, self._first_batch()))
-        best.offer(self._completed(kept))
-        seconds = FIRST_ROUND_SECONDS if self._leaves_needs_out() else math.inf
+        best = self.best
+        self._complete(self.kept)
+        counting = OutcomeSearch(self.needs, best) if counting_helps(self.needs, best) else None
+        seconds = FIRST_ROUND_SECONDS
         while not best.is_cheapest and not self.deadline.expired:
-            listed, limit = len(self.listed), self.deadline.share(0.9, at_most=seconds)
-            part = self._solve_listed(best, limit if seconds < math.inf else self.deadline)
-            best.offer(self._completed(part.points))
+            if counting is not None:
+                counting.run(self.deadline.share(0.6, at_most=2 * seconds))
+            is_alone = self.is_whole and counting is None
+            limit = self.deadline if is_alone else self.deadline.share(0.9, at_most=seconds)
+            if not self._solve_in_rounds(limit):
+                break
+            seconds *= 2
+        if counting is not None:
+            self.listed = self.needs.every_pair()  # A proof may need those that it never listed.
+        return self._with_its_core()
+
+    def _solve_in_rounds(self, limit: Deadline) -> bool:
+        """Whether more time could help: it cannot if the solvers are done, or have given up."""
+        while not self.best.is_cheapest:
+            listed, part = len(self.listed), self._solve_listed(limit)
+            self._complete(part.points)
             if limit.expired:
-                seconds *= 2
-            elif len(self.listed) == listed and not part.is_cheapest:
-                break  # The solvers gave up before their time was over.
-        return self._with_its_core(best)
-
-    def _first_batch(self) -> int:
-        errors = self.needs.errors
-        mean_size = int(self.needs.counts.sum()) // max(len(errors), 1) + 1
-        sets = min(ENTRIES_AT_ONCE // mean_size, SETS_A_POINT * errors.width)
-        return self.batch * max(1, sets // BATCH) if self.batch == BATCH else self.batch
-
-    def _leaves_needs_out(self) -> bool:
-        return self.question.distinguish or len(self.listed) >= self._first_batch()
+                if not part.is_cheapest and not self.deadline.expired:
+                    self._list_near_misses(part.points)
+                return True
+            if len(self.listed) == listed:
+                return False
+        return False
 
     def _least_cost(self) -> int:
-        """Of those kept, and of the cheapest others that make enough outcomes."""
+        """Of those kept, and of the cheapest others that make enough outcomes or meet a demand."""
         keep, costs = self.question.keep, self.question.costs
-        more = max(self.needs.fewest_points - len(keep), 0)
+        fewest = max(self.needs.fewest_points, int(self.needs.demands.max(initial=0)))
+        more = max(fewest - len(keep), 0)
         if costs is None:
             return len(keep) + more
         others = sorted(cost for point, cost in costs.items() if point not in keep)
         return sum(costs[point] for point in keep) + sum(others[:more])
 
-    def _list(self, more: Pairs) -> None:
-        listed = np.concatenate([self.listed, more])
-        self.listed = listed[np.argsort(listed[:, 1] != TARGET, kind="stable")]
-        self.problem = self.needs.problem(self.listed)
+    def _list(self, *needs: Pairs) -> None:
+        listed = np.concatenate(needs)
+        self.listed: Pairs = listed[np.argsort(listed[:, 1] != TARGET, kind="stable")]
+        self.problem: Multicover = self.needs.problem(self.listed, self.kept)
 
-    def _completed(self, points: tuple[int, ...]) -> tuple[int, ...]:
-        """A certificate near these points, with no needless one. The needs that it took are listed."""
-        while True:
-            start = np.isin(self.problem.points, points)
-            points = self.problem.cover_of(greedy_cover(self.problem, start, self.problem.prices))
-            more = self.needs.unmet(points, max(self.batch, len(self.listed)))
-            if not len(more):
-                return points
-            self._list(more)
+    def _list_near_misses(self, points: tuple[int, ...]) -> None:
+        """Where a part is hard, a cover of it fails ever other needs. So list many more at once."""
+        if self.is_whole:
+            return
+        if self.question.distinguish and math.comb(len(self.needs.distinct), 2) < self.most_at_once:
+            self._list(self.needs.every_pair())
+            self.is_whole = True
+        elif len(self.listed) < self.most_at_once:
+            most_of_them = {*self.kept, *points[: len(points) * 2 // 3]}
+            uncaught = self.needs.uncaught(most_of_them, len(self.listed))
+            confused = self.needs.confused(most_of_them, len(self.listed))
+            self._list(np.unique(np.concatenate([self.listed, uncaught, confused]), axis=0))
 
-    def _solve_listed(self, best: Incumbent, limit: Deadline) -> Incumbent:
-        """The cheapest points for the listed needs alone. A bound for those holds for all."""
-        is_whole = not self._leaves_needs_out()
-        problem = self.problem
+    def _complete(self, points: tuple[int, ...]) -> None:
+        """Offer a certificate near these points, with no needless one. What that took is listed."""
+        points = self.problem.cover_of(greedy_cover(self.problem, self._flags(points)))
+        failed: list[Pairs] = []
+        while len(more := self.needs.unmet(points, self.batch << min(len(failed), MOST_DOUBLINGS))):
+            failed.append(more)
+            rest = self.needs.problem(more, taken=points)
+            points = rest.cover_of(greedy_cover(rest))
+        self.best.offer(points)
+        while failed:
+            self._list(self.listed, *failed)
+            fewer = self.problem.cover_of(trimmed(self.problem, self._flags(points)))
+            more = self.needs.unmet(fewer, len(self.listed))
+            failed = [more] if len(more) else []
+            if not failed:
+                self.best.offer(fewer)
+
+    def _flags(self, points: tuple[int, ...]) -> Flags:
+        return np.isin(self.problem.points, points)
+
+    def _solve_listed(self, limit: Deadline) -> Incumbent:
+        """The cheapest points for the listed needs alone."""
+        best, problem, is_whole = self.best, self.problem, self.is_whole
 
         def pass_on(part: Incumbent) -> None:
             best.raise_bound(part.bound)
@@ -117,9 +161,12 @@ class _Rounds:
         solve(problem, part, limit)
         return part
 
-    def _with_its_core(self, best: Incumbent) -> Cover:
-        points, fewest = tuple(sorted(best.points)), self.needs.fewest_points
+    def _with_its_core(self) -> Cover:
         is_to_catch = self.listed[:, 1] == TARGET
-        core = tuple(self.listed[is_to_catch, 0].tolist())
-        pairs = tuple((one, other) for one, other in self.listed[~is_to_catch].tolist())
-        return Cover(points, best.bound, core=core, pairs=pairs, fewest_points=fewest)
+        return Cover(
+            points=tuple(sorted(self.best.points)),
+            lower_bound=self.best.bound,
+            core=tuple(self.listed[is_to_catch, 0].tolist()),
+            pairs=tuple((one, other) for one, other in self.listed[~is_to_catch].tolist()),
+            fewest_points=self.needs.fewest_points,
+        )

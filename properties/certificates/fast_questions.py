@@ -15,7 +15,8 @@ from exactcert.impl.certificates.error_sets import (
 )
 from exactcert.impl.certificates.lower_bounds import prove_lower_bound
 from exactcert.impl.certificates.needs import TARGET, Needs
-from exactcert.impl.certificates.questions import BATCH, cheapest_cover
+from exactcert.impl.certificates.questions import cheapest_cover
+from exactcert.impl.certificates.search import BATCH
 from exactcert.impl.runtime.deadline import Deadline
 from exactcert.properties.certificates.questions import WIDTH, Asked, asked
 from exactcert.properties.declaration import sampled
@@ -25,13 +26,6 @@ from exactcert.spec.certificates.lower_bounds import proves
 from exactcert.spec.types.certificates import Cover, Proof, Question, Subject
 
 Search = Callable[..., Cover]
-
-
-def _errors(case: Asked, is_packed: bool) -> ErrorSets:
-    if not is_packed:
-        return from_lists(case.sets, WIDTH)
-    cells = [[example in errors for example in range(WIDTH)] for errors in case.sets]
-    return from_matrix(np.array(cells, dtype=bool).reshape(-1, WIDTH))
 
 
 def _forgetting(**defaults: Any) -> dict[str, Search]:
@@ -66,7 +60,8 @@ def the_search_finds_a_cheapest_answer(
     cost as its bound, and with no example that it could do without."""
     asked, is_packed, batch = case
     sets, question = asked.sets, asked.question
-    cover = search(_errors(asked, is_packed), question, Deadline(), batch=batch)
+    errors = from_matrix(asked.as_array()) if is_packed else from_lists(sets, WIDTH)
+    cover = search(errors, question, Deadline(), batch=batch)
     sample = frozenset(cover.points)
     assert spec.answers(sample, sets, question)
     assert spec.cost(cover.points, question) == cover.lower_bound == spec.least_cost(sets, question)
@@ -125,7 +120,7 @@ def the_least_cost_has_a_proof_and_no_more_has(
     subjects: list[Subject] = [subject for subject, need in needs.items() if need.times]
     pairs = [subject if isinstance(subject, tuple) else (subject, TARGET) for subject in subjects]
     every_need = Needs(errors, question, barred_points(errors, question))
-    problem = every_need.problem(np.array(pairs, dtype=np.int64).reshape(-1, 2))
+    problem = every_need.problem(np.array(pairs, dtype=np.int64).reshape(-1, 2), question.keep)
     least = spec.least_cost(case.sets, question)
     proof = prove(problem, least, subjects, range(WIDTH), Deadline())
     besides_the_kept = least - spec.cost(question.keep, question)

@@ -4,7 +4,9 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from itertools import combinations
 
+import numpy as np
 from hypothesis import strategies as st
+from numpy.typing import NDArray
 
 from exactcert.properties.declaration import sampled
 from exactcert.spec.certificates import questions as spec
@@ -21,6 +23,11 @@ class Asked:
 
     sets: list[Examples]
     question: Question
+
+    def as_array(self) -> NDArray[np.bool_]:
+        """What a user would pass."""
+        cells = [[example in errors for example in range(WIDTH)] for errors in self.sets]
+        return np.array(cells, dtype=bool).reshape(-1, WIDTH)
 
     def needs(self) -> dict[Subject, Need]:
         """The need of each hypothesis and of each pair, by position."""

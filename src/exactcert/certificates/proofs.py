@@ -32,7 +32,7 @@ def find_proof(
         rows = indices([*cover.core, *(row for pair in cover.pairs for row in pair)])
         caught, firsts = np.arange(len(cover.core)), np.arange(len(cover.core), len(rows), 2)
         pairs = np.concatenate([pairs_of(caught), pairs_of(firsts, firsts + 1)])
-        problem = Needs(known.errors.select(rows), question, barred).problem(pairs)
+        problem = Needs(known.errors.select(rows), question, barred).problem(pairs, question.keep)
         proof = prove_lower_bound(problem, cover.lower_bound, subjects, known.examples, limit)
         unusable = frozenset(barred.tolist())
         if proof is None or not is_proof(proof, cover.lower_bound, known, question, unusable):

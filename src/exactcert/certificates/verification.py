@@ -59,7 +59,7 @@ class Verification(Judgement):
 
 
 def verify(path: PathLike, source: SourceLike | None = None) -> Verification:
-    """Check the certificate in `path`. Give `source` if its file has moved or it was an array."""
+    """Check the certificate in `path`. Give `source` if its file has moved or it had none."""
     with blaming(path):
         saved = read_certificate(Path(path))
     current = _source_of(Path(path), saved.source, source)
@@ -98,9 +98,9 @@ def _source_of(path: Path, origin: Origin, given: SourceLike | None) -> Source:
             return read_location(str(origin.location), options | {"target": os.fspath(given)})
         return read_location(os.fspath(given), options)
     if given is not None:
-        return as_source(given)
+        return as_source(given, options)
     if origin.location is None:
-        raise InputError(f"{path}: it was made from an array; pass that to verify() as `source`")
+        raise InputError(f"{path}: it was made from an array or a DataFrame; give that as `source`")
 
     def from_here(file: str) -> str:
         found = path.resolve().parent / file

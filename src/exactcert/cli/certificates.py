@@ -44,7 +44,8 @@ def certify(
 ) -> None:
     """Find the fewest examples that catch every wrong hypothesis.
 
-    SOURCE is a results table (CSV, TSV, JSON Lines, Parquet, .npy), a PACE .hgr file, audit folders, or a
+    SOURCE is one or more results tables (CSV, TSV, JSON, Excel, Parquet, .npy) or a folder of them, a
+    Stryker, PIT or coverage.py report, a PACE .hgr file, audit folders, a CIRCUIT with --faults, or a
     CLASS with --target.
     """
     result = ec.certify(
