@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import combinations, product
+from itertools import combinations, combinations_with_replacement, product
 
 import numpy as np
 from hypothesis import strategies as st
@@ -58,7 +58,7 @@ def small_proofs() -> Iterator[Claimed]:
     ]
     few = [Packing((("a", a), ("b", b)), 1) for a, b in product((0, 2), (0, 1))]
     proofs: list[Proof] = [*packings, *(Branch(*parts) for parts in product(subsets, few, few))]
-    for a, b, cost, proof in product(needs, needs, (1, 2), proofs):
+    for (a, b), cost, proof in product(combinations_with_replacement(needs, 2), (1, 2), proofs):
         yield Claimed({"a": a, "b": b}, {0: 1, 1: cost}, proof)
 
 

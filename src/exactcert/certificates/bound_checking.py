@@ -38,7 +38,9 @@ def check_bound(saved: SavedCertificate, bound: int, facts: Facts) -> str | None
     if bound <= spec.cost(question.keep, question):
         if question.keep:
             return "every certificate has the examples that are kept"
-        return "nothing is smaller than the empty set" if saved.cost is None else "it costs nothing"
+        return (
+            "nothing is smaller than the empty set" if saved.cost is None else "no cost is below 0"
+        )
     if bound <= spec.least_cost_of_size(facts.fewest_points, question):
         return "fewer examples have too few outcomes to tell the hypotheses apart"
     return argument or _search_below(saved, bound, facts)
