@@ -115,5 +115,5 @@ class OutcomeSearch:
 
 def _split(groups: Words, failing: np.uint64) -> Words:
     """Those of each group who fail an example, and those who pass it, wherever there are two or more."""
-    parts = np.concatenate([groups & failing, groups & ~failing])
+    parts: Words = np.concatenate([groups & failing, groups & ~failing])
     return parts[np.bitwise_count(parts) > 1]

@@ -55,6 +55,11 @@ def cheapest_cover(
 class _Rounds:
     """A bound for the needs that are listed holds for all, and a cover of them can be completed."""
 
+    listed: Pairs
+    """Those to catch come first."""
+    problem: Multicover
+    """Of meeting the listed needs."""
+
     def __init__(
         self, needs: Needs, deadline: Deadline, tell: Callable[[Incumbent], None], batch: int
     ) -> None:
@@ -112,8 +117,8 @@ class _Rounds:
 
     def _list(self, *needs: Pairs) -> None:
         listed = np.concatenate(needs)
-        self.listed: Pairs = listed[np.argsort(listed[:, 1] != TARGET, kind="stable")]
-        self.problem: Multicover = self.needs.problem(self.listed, self.kept)
+        self.listed = listed[np.argsort(listed[:, 1] != TARGET, kind="stable")]
+        self.problem = self.needs.problem(self.listed, self.kept)
 
     def _list_near_misses(self, points: tuple[int, ...]) -> None:
         """Where a part is hard, a cover of it fails ever other needs. So list many more at once."""
