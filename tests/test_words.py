@@ -141,3 +141,13 @@ def test_published_circuits_have_their_published_errors(public_data, name, targe
     result = ec.audit(path, target, words=kind)
     assert list(map(round, measures(result))) == [int(header[key]) for key in ("WCE", "MAE", "MSE")]
     assert round(Fraction(100 * result.errors, result.domain_size), 2) == Fraction(header["EP%"])
+
+
+def test_a_single_bit_errs_by_one():
+    result = ec.audit(lambda x: x.any(axis=1), "and:3", words="signed")
+    assert measures(result) == [1, 0.75, 0.75]
+
+
+def test_a_module_may_be_named_like_a_built_in(run, write):
+    write("product.py", "def both(x):\n    return x[:, 0] * x[:, 1]\n")
+    assert run("audit product:both --target and:2").status == 0

@@ -13,6 +13,7 @@ from exactcert.audits.jobs import Job
 from exactcert.audits.mismatches import SIDES
 from exactcert.audits.question import Question
 from exactcert.audits.result import Audit
+from exactcert.audits.running import too_many
 from exactcert.domains.grid import bits
 from exactcert.impl.audit.batches import Batch
 from exactcert.impl.audit.comparison import Revised
@@ -115,11 +116,16 @@ def _replayed(
 
 def _by_running(question: Question, answer: Answer, word: Word) -> Audit:
     job = Job.of(question, question.domain)
+    can_be_run = not too_many(question.domain.size)
     with suppress(OutOfTime):  # Outputs that make no number are refused before the work.
-        if pilot := job.in_time(lambda: job.pilot, question.deadline):
-            _numbers(pilot.given.labels, word), _numbers(pilot.wanted.labels, word)
+        if can_be_run and (pilot := job.in_time(lambda: job.pilot, question.deadline)):
+            for side in (pilot.given, pilot.wanted):
+                _numbers(side.labels, word)
     result = answer(question)
-    if not result.errors:
+    if result.errors and result.false_accepts is not None:  # Each label is one bit.
+        each_by_one = Distances(result.errors, result.errors, result.errors, worst=1)
+        return _measured(result, each_by_one, next(iter(result.counterexamples), None))
+    if not result.errors or not can_be_run:
         return result
     reading = replace(
         job.reading,

@@ -65,13 +65,18 @@ BUILT_INS: dict[str, tuple[Build, int]] = {
 }
 """For each name, how to build it, and the largest N that it takes."""
 
+LIKELY_MODULES = ("table", "sum", "product")
+"""A user's own module may well have such a name, as in `product:predict`."""
+
 
 def recognise(given: object, options: BuiltInOptions) -> Model | None:
     """`name:N`, or a truth table as in `table:0111`."""
     if not isinstance(given, str):
         return None
     name, _, argument = given.lower().partition(":")
-    if name == "table" and not argument.isidentifier():
+    if name in LIKELY_MODULES and argument.isidentifier():
+        return None
+    if name == "table":
         return CircuitModel(_from_table(argument))
     if name not in BUILT_INS:
         return None
