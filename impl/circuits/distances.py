@@ -6,7 +6,6 @@ bit down: keep the inputs that have the bit, if any does. Simulation does this o
 inputs, and decision diagrams on all inputs at once.
 """
 
-import math
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -21,11 +20,11 @@ import numpy as np
 from oxidd.bcdd import BCDDFunction
 from oxidd.util import DDMemoryError
 
-from exactcert.impl.circuits import diagrams
+from exactcert.impl.circuits import diagrams, plan
 from exactcert.impl.circuits.diagrams import FEW_NODES
 from exactcert.impl.circuits.graph import FALSE, XorAndGraph
-from exactcert.impl.circuits.plan import MANY_NODES, Question
-from exactcert.impl.circuits.simulation import counting_inputs
+from exactcert.impl.circuits.questions import Question
+from exactcert.impl.circuits.simulation import counting_inputs, where_true
 from exactcert.impl.runtime.arrays import Words
 from exactcert.impl.runtime.compiled import Loop
 from exactcert.impl.runtime.deadline import NO_LIMIT, Deadline, OutOfTime
@@ -119,12 +118,13 @@ def by_simulation(question: Question, deadline: Deadline) -> Distances:
     in_both = _in_both if pairs < PAIRS_WORTH_A_LOOP else _in_both_by_loop.sized_for(pairs)
 
     def sweep(worker: int) -> Distances:
-        run = program.bind(block, deadline)
+        run = program.bind(block, deadline, runs=words // block)
         found = Distances()
         for first in range(worker * block, words, workers * block):
             inputs = counting_inputs(n, first, block)
-            bits = list(run(inputs) & lanes_in_use)
-            found += _tally(bits, in_both, partial(_first_input, inputs))
+            bits = run(inputs)
+            bits[:, 0] &= lanes_in_use
+            found += _tally(list(bits), in_both, partial(_first_input, inputs))
             if worker == 0:
                 question.progress("Measuring the error on every input", first / words)
         return found
@@ -151,9 +151,8 @@ def _in_both_by_loop(a: Words, b: Words) -> int:
 
 
 def _first_input(inputs: Words, lanes: Words) -> Bits:
-    word = int(np.argmax(lanes != 0))
-    lane = int(lanes[word]).bit_length() - 1
-    return tuple((row >> lane) & 1 for row in inputs[:, word].tolist())
+    [first] = where_true(inputs, lanes, most=1)
+    return first
 
 
 def by_diagrams(graph: XorAndGraph, bits: Sequence[int], nodes: int) -> Distances | None:
@@ -181,18 +180,14 @@ def _by_diagrams_as_json(content: bytes, bits: list[int], nodes: int) -> object:
 
 @dataclass(frozen=True)
 class Simulation:
-    """Run every input, if that is likely to end within so many seconds and before the deadline."""
+    """Run every input, if that is likely to end within the budget."""
 
-    most_seconds: float
-    may_fill_a_time_limit: bool = False
+    budget: plan.Simulation
     name = "simulation"
 
     def run(self, question: Question, deadline: Deadline) -> Distances | None:
         """The distances, or None if they would take too long."""
-        allowed = deadline.seconds_left
-        if math.isinf(allowed) or not self.may_fill_a_time_limit:
-            allowed = min(allowed, self.most_seconds)
-        return by_simulation(question, deadline) if question.simulation_seconds <= allowed else None
+        return by_simulation(question, deadline) if self.budget.fits(question, deadline) else None
 
 
 @dataclass(frozen=True)
@@ -219,19 +214,19 @@ class DecisionDiagrams:
 Step = Simulation | DecisionDiagrams
 
 PLAN: tuple[Step, ...] = (
-    Simulation(most_seconds=1),
+    Simulation(plan.Simulation(most_seconds=1)),
     DecisionDiagrams(FEW_NODES, most_seconds=2),
-    Simulation(most_seconds=120),
-    DecisionDiagrams(MANY_NODES, most_seconds=60),
-    Simulation(most_seconds=600, may_fill_a_time_limit=True),
+    Simulation(plan.Simulation(most_seconds=120)),
+    DecisionDiagrams(plan.MANY_NODES, most_seconds=60),
+    Simulation(plan.Simulation(most_seconds=600, may_fill_a_time_limit=True)),
 )
 
 
 def measure(
-    question: Question, deadline: Deadline, plan: Sequence[Step] = PLAN
+    question: Question, deadline: Deadline, steps: Sequence[Step] = PLAN
 ) -> tuple[str, Distances] | None:
     """The first method that ends in time, and what it finds. The roots are `distance_bits`."""
-    for step in plan:
+    for step in steps:
         with suppress(OutOfTime):
             if (found := step.run(question, deadline)) is not None:
                 return step.name, found

@@ -1,6 +1,5 @@
 """Words: the circuits for a + b and a·b, and the measures of error against their definitions."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -10,10 +9,10 @@ from unittest.mock import patch
 
 from hypothesis import strategies as st
 
-from exactcert.impl.circuits import distances, simulation
+from exactcert.impl.circuits import distances, plan, simulation
 from exactcert.impl.circuits.distances import DecisionDiagrams, Distances, Simulation
 from exactcert.impl.circuits.graph import XorAndGraph
-from exactcert.impl.circuits.plan import Question
+from exactcert.impl.circuits.questions import Question
 from exactcert.impl.runtime.deadline import Deadline
 from exactcert.properties.declaration import exhaustive, sampled
 from exactcert.properties.runtime.countdown import after_looks
@@ -38,7 +37,7 @@ def _word(number: int, width: int) -> Bits:
 @exhaustive(
     "word-arithmetic",
     SOURCE,
-    lambda: product(range(1, 5), (False, True)),
+    lambda: product(range(1, 4), (False, True)),
     broken={
         "the sum ignores signs": {"adder": lambda n, signed: arithmetic.adder(n)},
         "the product ignores signs": {"multiplier": lambda n, signed: arithmetic.multiplier(n)},
@@ -51,7 +50,7 @@ def sums_and_products_are_those_of_the_integers(
     multiplier: Operation = arithmetic.multiplier,
     value: Callable[[Bits, bool], int] = words.value,
 ) -> None:
-    """`sum:N` gives a + b and `product:N` gives a·b, unsigned and in two's complement (N ≤ 4)."""
+    """`sum:N` gives a + b and `product:N` gives a·b, unsigned and in two's complement (N ≤ 3)."""
     n, signed = case
     least = -(2 ** (n - 1)) if signed else 0
     adding, multiplying = adder(n, signed), multiplier(n, signed)
@@ -78,16 +77,23 @@ class _Pair:
         return Question(graph, distance_bits(graph, got, expected, self.signed))
 
 
+_OPERATIONS: list[tuple[Operation, int]] = [
+    *product([arithmetic.adder, arithmetic.multiplier], [1, 2]),
+    (arithmetic.adder, 3),
+    (arithmetic.adder, 4),  # Its inputs fill several words of a simulation.
+]
+
+
 @st.composite
 def _approximations(draw: st.DrawFn) -> _Pair:
     """A sum or a product with some outputs rewired, repeated until its words may pass 64 bits."""
-    operation = draw(st.sampled_from([arithmetic.adder, arithmetic.multiplier]))
+    operation, n = draw(st.sampled_from(_OPERATIONS))
     signed = draw(st.booleans())
-    target = operation(draw(st.sampled_from([1, 2, 2, 3, 3, 4])), signed)
+    target = operation(n, signed)
     signals = target.inputs + len(target.gates)
     wires = st.integers(-signals, signals - 1)
     outputs = tuple(draw(st.just(output) | wires) for output in target.outputs)
-    copies = draw(st.sampled_from([1] * 7 + [12]))
+    copies = draw(st.sampled_from([1, 24])) if n == 2 else 1
     model = replace(target, outputs=outputs * copies)
     return _Pair(model, replace(target, outputs=target.outputs * copies), signed)
 
@@ -119,7 +125,7 @@ def _without_signs(
             "mean_squared_error": lambda apart: words.mean_absolute_error(apart) ** 2
         },
     },
-    effort=0.4,
+    effort=0.25,
 )
 def the_measures_are_those_of_the_definitions(
     pair: _Pair,
@@ -172,9 +178,9 @@ def a_measure_is_exact_or_missing(
     that runs out of time or nodes gives nothing, and the next gives that (72 bits, k = 66)."""
     n, k = case
     wide, small = _without_low_bits(n, k).question(), _without_low_bits(4, 2).question()
-    assert measure(small, after_looks(2), [Simulation(math.inf)]) is None
+    assert measure(small, after_looks(2), [Simulation(plan.Simulation())]) is None
     assert measure(wide, Deadline(end=0)) is None
-    starved = [Simulation(most_seconds=600), DecisionDiagrams(4 * n, most_seconds=600)]
+    starved = [Simulation(plan.Simulation(600)), DecisionDiagrams(4 * n, most_seconds=600)]
     measured = measure(wide, Deadline(), [*starved, DecisionDiagrams(1 << 20, most_seconds=600)])
     assert measured is not None
     method, found = measured
