@@ -85,6 +85,8 @@ FILES = {
     "a.blif": ".model m\n.inputs a \\\n b\n.inputs c\n.outputs y\n.default_input_arrival 0 0\n"
     ".names a b c y # off-set\n00- 0\n0-0 0\n-00 0\n",
     "inferred.blif": ".names a b c y\n11- 1\n1-1 1\n-11 1\n",
+    "inferred_nested.blif": ".model m\n.subckt vote p=a q=b r=c s=y\n.model vote\n.inputs p q r\n"
+    ".outputs s\n.names p idle\n0 1\n.names p q r s\n11- 1\n1-1 1\n-11 1\n",
     "nested.blif": ".model m\n.inputs a b c\n.outputs y\n.subckt both x=a y=b z=p\n.names a b r\n00 0\n"
     ".subckt both y=r x=c z=q\n.names p q y\n1- 1\n-1 1\n.end\n"
     ".model both\n.inputs x y\n.outputs z\n.names x y z\n11 1\n.end\n",

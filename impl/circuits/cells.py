@@ -5,7 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from exactcert.impl.circuits.gate_table import GateTable, as_gates, renamed, runs, signals_of
+from exactcert.impl.circuits.gate_table import (
+    GateTable,
+    as_gates,
+    owners_of,
+    renamed,
+    runs,
+    signals_of,
+)
 from exactcert.impl.runtime.arrays import Indices, indices, offsets_of
 from exactcert.spec.types.circuits import Circuit
 
@@ -35,7 +42,7 @@ def flattened(cells: CellTable) -> Circuit:
     shifts = cells.inputs + gate_starts[:-1] - fan_ins
     wire_of_signal = _wires_of_signals(cells, shifts)
 
-    owners = np.repeat(np.arange(len(cells.types)), np.diff(table.starts[gate_starts]))
+    owners = owners_of(table.starts[gate_starts])
     local = signals_of(table.wires)
     wires = local + shifts[owners]
     is_pin = local < fan_ins[owners]

@@ -174,8 +174,12 @@ def renamed(wires: Indices, wire_of_signal: Indices) -> Indices:
 
 def reads_only_earlier(inputs: int, starts: Indices, wires: Indices) -> bool:
     """Whether gates that read these runs of wires are in topological order."""
-    readers = np.repeat(np.arange(inputs, inputs + len(starts) - 1), np.diff(starts))
-    return bool(np.all(signals_of(wires) < readers))
+    return bool(np.all(signals_of(wires) < inputs + owners_of(starts)))
+
+
+def owners_of(starts: Indices) -> Indices:
+    """For each entry of the runs that start at these places, the number of its run."""
+    return np.repeat(np.arange(len(starts) - 1), np.diff(starts))
 
 
 def runs(starts: Indices, chosen: Indices) -> tuple[Indices, Indices]:

@@ -10,6 +10,7 @@ from exactcert.impl.circuits.gate_table import (
     GateTable,
     as_gates,
     in_place_of,
+    owners_of,
     renamed,
     signals_of,
 )
@@ -98,8 +99,7 @@ def with_output_rebuilt(
 
 def _connections(inputs: int, table: GateTable) -> tuple[Indices, Indices]:
     """For each wire, in the order of the gates: the signal of its gate, and the one that it reads."""
-    readers = np.repeat(np.arange(inputs, inputs + len(table)), table.fan_ins)
-    return readers, signals_of(table.wires)
+    return inputs + owners_of(table.starts), signals_of(table.wires)
 
 
 def _rearranged(circuit: Circuit, table: GateTable, ends: Indices, order: Indices) -> Circuit:

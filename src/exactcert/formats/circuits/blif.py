@@ -27,7 +27,7 @@ _IGNORED_TOO = ("max_input_load", "output_", "param", "wire")
 _COMMENT = re.compile(r"#.*")
 _LINE_BREAK = re.compile(r"\\\s*\n")
 _CONTINUATION = re.compile(rf"{_LINE_BREAK.pattern}(?:.*{_LINE_BREAK.pattern})*.*")
-_BEFORE_A_COMMAND = re.compile(r"\n[ \t]*\.")
+_BEFORE_A_COMMAND = re.compile(r"\n[^\S\n]*\.(?=\S)")
 _NEVER = "#never"
 """A signal for the constant 0. No file can have it, since # starts a comment."""
 
@@ -58,22 +58,12 @@ def parse(text: str) -> Design:
     top = next((model for model in models.values() if not model.is_black_box), None)
     if top is None:
         raise InputError("the file holds no model" + (", only black boxes" if models else ""))
-    main = flattened(top, models)
-    if not main.inputs and not main.outputs:
-        _infer_ports(main)
+    main = flattened(top, models, infers_ports=not top.ports)
     if not main.outputs:
         raise InputError("the model has no output; is the file whole?")
     if top.dont_cares is None:
         return main.design()
     return _WithDontCares(main.design(), _exceptions_to(main, flattened(top.dont_cares, models)))
-
-
-def _infer_ports(wiring: Wiring) -> None:
-    """The format's rule: what no cell defines is an input, and what none reads is an output."""
-    read = {name: line for line, _, terminals in wiring.cells() for name in terminals[:-1]}
-    defined = {terminals[-1]: line for line, _, terminals in wiring.cells()}
-    wiring.inputs = [(name, line) for name, line in read.items() if name not in defined]
-    wiring.outputs = [(name, line) for name, line in defined.items() if name not in read]
 
 
 def _exceptions_to(main: Wiring, external: Wiring) -> WiredDesign:
@@ -111,7 +101,7 @@ def _models(text: str) -> dict[str, Model]:
     for statement in statements:
         line, next_line = next_line, next_line + statement.count("\n") + 1
         head, _, rows = statement.partition("\n")
-        words = head.split() or [""]
+        words = head.split()
         command = words.pop(0).lower()
         if command == "model" or not models:
             name = " ".join(words) if command == "model" else ""

@@ -36,9 +36,11 @@ class Model:
         return {name for name, _ in self.wiring.inputs + self.wiring.outputs}
 
 
-def flattened(top: Model, models: dict[str, Model]) -> Wiring:
+def flattened(top: Model, models: dict[str, Model], infers_ports: bool = False) -> Wiring:
     """The model's wiring, with each subcircuit's own signals under a prefix such as `adder#3.`"""
     _check_size(top, _used_models(top, models))
+    if infers_ports:
+        _infer_ports(top, models)
     flat, copies = top.wiring, 0
     pending = top.instances[::-1]
     while pending:
@@ -51,6 +53,19 @@ def flattened(top: Model, models: dict[str, Model]) -> Wiring:
             connections = {port: names[name] for port, name in nested.connections.items()}
             pending.append(Instance(nested.line, nested.model, connections))
     return flat
+
+
+def _infer_ports(top: Model, models: dict[str, Model]) -> None:
+    """The format's rule: what nothing defines is an input, and what nothing reads is an output."""
+    wiring = top.wiring
+    read = {name: line for line, _, terminals in wiring.cells() for name in terminals[:-1]}
+    defined = {terminals[-1]: line for line, _, terminals in wiring.cells()}
+    for instance in reversed(top.instances):
+        inputs = dict(models[instance.model].wiring.inputs)
+        for port, name in instance.connections.items():
+            (read if port in inputs else defined)[name] = instance.line
+    wiring.inputs = [(name, line) for name, line in read.items() if name not in defined]
+    wiring.outputs = [(name, line) for name, line in defined.items() if name not in read]
 
 
 class _Renaming(dict[str, str]):
