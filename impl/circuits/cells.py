@@ -8,12 +8,10 @@ import numpy as np
 from exactcert.impl.circuits.gate_table import (
     GateTable,
     as_gates,
-    owners_of,
     renamed,
-    runs,
     signals_of,
 )
-from exactcert.impl.runtime.arrays import Indices, indices, offsets_of
+from exactcert.impl.runtime.arrays import Indices, indices, offsets_of, owners_of, runs
 from exactcert.spec.types.circuits import Circuit
 
 

@@ -9,7 +9,7 @@ from typing import get_args, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from exactcert.impl.runtime.arrays import Indices, indices, offsets_of
+from exactcert.impl.runtime.arrays import Indices, indices, offsets_of, owners_of, runs
 from exactcert.spec.types.circuits import Circuit, Gate, Kind, PackedGates, Wire
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -175,16 +175,3 @@ def renamed(wires: Indices, wire_of_signal: Indices) -> Indices:
 def reads_only_earlier(inputs: int, starts: Indices, wires: Indices) -> bool:
     """Whether gates that read these runs of wires are in topological order."""
     return bool(np.all(signals_of(wires) < inputs + owners_of(starts)))
-
-
-def owners_of(starts: Indices) -> Indices:
-    """For each entry of the runs that start at these places, the number of its run."""
-    return np.repeat(np.arange(len(starts) - 1), np.diff(starts))
-
-
-def runs(starts: Indices, chosen: Indices) -> tuple[Indices, Indices]:
-    """Where the chosen runs start once they are put together, and where each of their entries was."""
-    lengths = np.diff(starts)[chosen]
-    new_starts = offsets_of(lengths)
-    shifts = np.repeat(starts[chosen] - new_starts[:-1], lengths)
-    return new_starts, np.arange(len(shifts)) + shifts

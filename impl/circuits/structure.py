@@ -10,11 +10,10 @@ from exactcert.impl.circuits.gate_table import (
     GateTable,
     as_gates,
     in_place_of,
-    owners_of,
     renamed,
     signals_of,
 )
-from exactcert.impl.runtime.arrays import Indices, distinct, indices
+from exactcert.impl.runtime.arrays import Indices, distinct, indices, owners_of
 from exactcert.spec.types.circuits import Circuit, Gate, Wire, ports, signal_of
 
 

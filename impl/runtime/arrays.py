@@ -22,6 +22,19 @@ def offsets_of(counts: Indices) -> Indices:
     return np.concatenate(([0], np.cumsum(counts)), dtype=np.int64)
 
 
+def owners_of(starts: Indices) -> Indices:
+    """For each entry of the runs that start at these places, the number of its run."""
+    return np.repeat(np.arange(len(starts) - 1), np.diff(starts))
+
+
+def runs(starts: Indices, chosen: Indices) -> tuple[Indices, Indices]:
+    """Where the chosen runs start once they are put together, and where each of their entries was."""
+    lengths = starts[chosen + 1] - starts[chosen]
+    new_starts = offsets_of(lengths)
+    shifts = np.repeat(starts[chosen] - new_starts[:-1], lengths)
+    return new_starts, np.arange(len(shifts)) + shifts
+
+
 def distinct(values: NDArray[Any]) -> NDArray[Any]:
     """The values, rising, each once. `np.unique` hashes integers, which is many times slower."""
     ordered = np.sort(values)

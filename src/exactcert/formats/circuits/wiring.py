@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from exactcert.formats.circuits.cell_types import CellType
 from exactcert.impl.circuits.cells import CellTable, flattened
-from exactcert.impl.circuits.gate_table import reads_only_earlier, runs
-from exactcert.impl.runtime.arrays import Indices, indices, offsets_of
+from exactcert.impl.circuits.gate_table import reads_only_earlier
+from exactcert.impl.runtime.arrays import Indices, indices, offsets_of, runs
 from exactcert.spec.types.circuits import Circuit
 from exactcert.spec.types.errors import InputError
 from exactcert.spec.types.netlists import Cell, Netlist
