@@ -99,6 +99,17 @@ def test_json_lines_may_change_type_at_any_line(write, monkeypatch, batch):
         errors_in(write("a.jsonl", text + "{\n"), **BY_FILE)
 
 
+@pytest.mark.parametrize("odd_line", ["", '{"id": 1.10, "ok": 0}\n'])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_no_line_of_a_long_file_is_lost_or_respelled(write, encoding, odd_line):
+    names = [f"q{at}" for at in range(5000)]
+    text = "".join(f'{{"id": "{name}", "ok": 0}}\r\n' for name in names) + odd_line * 5000
+    source = ec.read_source(
+        write("t.jsonl", text.replace("{", '{"m": 1, ').encode(encoding)), model="m", **BY_FILE
+    )
+    assert source.examples == names + ["1.10"] * bool(odd_line)
+
+
 def test_a_model_that_first_appears_late_is_not_lost(write):
     path = write("t.jsonl", lines({"e": 1, "a": 1}, {"e": 2, "a": 1, "b": 0}))
     with pytest.raises(ec.InputError, match="row 1: missing outcome, as column 'b'"):
@@ -278,7 +289,9 @@ def test_a_frame_is_a_table(kind, shape):
     text, options = SHAPES[shape]
     frame = FRAMES[kind](pl.read_csv(text.encode(), schema_overrides={"test": pl.String}))
     assert errors_in(frame, **options) == ERRORS
-    with pytest.raises(ec.InputError, match=r"Its columns are .*\n.*read_source.*example='test'"):
+    with pytest.raises(
+        ec.InputError, match=r"Its columns are .*\n.*\n.*read_source.*example='test'"
+    ):
         ec.certify(frame)
 
 
@@ -320,6 +333,13 @@ def test_the_rows_of_a_frame_are_examples():
             "the model,$(id),pred,gold\na,x,cat,dog\nb,x,dog,dog\n",
             "",
             "--model 'the model' --example '$(id)' --prediction pred --label gold",
+        ),
+        ("t.tsv", R_TABLE, "", T),
+        (
+            "t.csv",
+            "TestNo,MutantNo\n1,5\n1,6\n",
+            "",
+            "--model MutantNo --example TestNo --errors-only",
         ),
         ("t.jsonl", NESTED, "", T.replace("score", "data.correct")),
         (

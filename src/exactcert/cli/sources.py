@@ -55,7 +55,7 @@ def open_source(locations: tuple[str, ...], flags: dict[str, Any]) -> ec.Source:
         if not error.fitting:
             raise
         command = _command_with(dict.fromkeys(flags) | dict(error.fitting))
-        raise ec.InputError(f"{error.problem}\nThis fits the columns:\n  {command}") from None
+        raise ec.InputError(f"{error.problem}\n{error.ADVICE}\n  {command}") from None
     if rows := source.skipped_rows:
         plural = "s" if len(rows) > 1 else ""
         click.echo(f"Skipped row{plural} {some(rows)}: no outcome there.", err=True)

@@ -20,7 +20,13 @@ class Coded:
     @classmethod
     def of(cls, cells: pl.Series) -> "Coded":
         """The cells as codes. They are texts, numbers or truth values."""
-        keys = (cells.cast(categorical()) if cells.dtype == pl.String else cells).to_physical()
+        if cells.dtype == pl.String:
+            cells = cells.fill_null("")
+            values = cells.unique(maintain_order=True)
+            return cls(
+                values, cells.cast(pl.Enum(values)).to_physical().to_numpy().astype(np.int32)
+            )
+        keys = cells.to_physical()
         first = keys.arg_unique()
         positions = np.arange(len(first), dtype=np.int32)
         if not _are_small_counts(keys):
@@ -51,11 +57,6 @@ class Coded:
     def at(self, row: int | np.integer) -> str:
         """The cell of one row."""
         return str(self.values[int(self.codes[row])])
-
-
-def categorical() -> pl.Categorical:
-    """A type that numbers its texts from 0, apart from those of any other column."""
-    return pl.Categorical(pl.Categories.random())
 
 
 def _are_small_counts(keys: pl.Series) -> bool:

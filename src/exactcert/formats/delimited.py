@@ -84,23 +84,22 @@ def _read_quickly(file: BinaryIO, header: Record, line_end: str) -> list[pl.Seri
 def _read_by_row(file: BinaryIO, header: Record) -> list[pl.Series]:
     """The same by Python's parser, which takes a quote inside a cell for text, and names bad rows."""
     width = len(header.cells) + 1
-    rows: list[list[str]] = []
+    flat: list[str] = []
+    row = header.last_line + 1
     usual_limit = csv.field_size_limit(_LONGEST_CELL)
     try:
         with _lines(file) as text:
             below = islice(text, header.last_line, None)
             for cells in csv.reader(below, delimiter=header.separator, strict=True):
                 if len(cells) > width:
-                    raise InputError(
-                        _too_long(header.last_line + len(rows) + 1, len(cells), header)
-                    )
-                rows.append(cells + [""] * (width - len(cells)))
+                    raise InputError(_too_long(row, len(cells), header))
+                flat += cells + [""] * (width - len(cells))
+                row += 1
     except csv.Error as error:
-        row = header.last_line + len(rows) + 1
         raise InputError(f"row {row}: {error}; check its quotes and separators") from None
     finally:
         csv.field_size_limit(usual_limit)
-    return [pl.Series([cells[at] for cells in rows], dtype=pl.String) for at in range(width)]
+    return [pl.Series(flat[at::width], dtype=pl.String) for at in range(width)]
 
 
 def _too_long(row: int, cells: int, header: Record) -> str:

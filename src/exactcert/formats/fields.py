@@ -98,7 +98,7 @@ def as_column(cells: list[Any], name: str, rows: Sequence[int]) -> pl.Series:
         if isinstance(cell, list | dict):
             raise InputError(f"row {row}: {name!r} holds a record or a list of lists, not a value")
         if isinstance(cell, bool):
-            return json.dumps(cell)
+            return "true" if cell else "false"
         return None if cell is None else str(cell)
 
     def texts(cell: object, row: int) -> list[str | None] | None:

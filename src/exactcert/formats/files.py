@@ -46,10 +46,9 @@ def require_at_most(size: int, limit: int) -> None:
         raise InputError(f"its content passes the limit of {limit // MEGABYTE:,} MB")
 
 
-def unpacking_limit(path: Path) -> int:
-    """The most bytes that a compressed file may hold."""
-    in_proportion = MOST_EXPANSION * path.stat().st_size
-    return min(max(in_proportion, FREELY_UNPACKED_BYTES), MOST_UNPACKED_BYTES)
+def unpacking_limit(packed_size: int) -> int:
+    """The most that so many compressed bytes may hold."""
+    return min(max(MOST_EXPANSION * packed_size, FREELY_UNPACKED_BYTES), MOST_UNPACKED_BYTES)
 
 
 def suffix_of(path: Path) -> str:
@@ -61,7 +60,7 @@ def open_utf8(path: Path, limit: int | None = None) -> BinaryIO:
     """A text file as UTF-8, after any byte order mark. It may be gzipped, and may be UTF-16."""
     file: BinaryIO
     if path.suffix.lower() == ".gz":
-        file = _unpacked(path, min(unpacking_limit(path), limit or MOST_UNPACKED_BYTES))
+        file = _unpacked(path, limit or MOST_UNPACKED_BYTES)
     else:
         if limit is not None:
             require_at_most(path.stat().st_size, limit)
@@ -87,10 +86,10 @@ def _unpacked(path: Path, limit: int) -> BinaryIO:
 
     content = io.BytesIO()
     try:
-        with gzip.open(path) as file:
+        with path.open("rb") as packed, gzip.open(packed) as file:
             while part := file.read(MEGABYTE):
                 content.write(part)
-                require_at_most(content.tell(), limit)
+                require_at_most(content.tell(), min(limit, unpacking_limit(packed.tell())))
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(f"cannot be read as .gz: {error}") from None
     content.seek(0)

@@ -38,6 +38,8 @@ def find_header(records: Sequence[Record], wanted: Collection[str]) -> Record:
     header = max(records, key=likeness)
     peers = [record for record in records if record.separator == header.separator]
     at = peers.index(header)
+    if at > 0 and likeness(header)[1] == 0 and _lacks_only_row_names(peers[at - 1], header):
+        return peers[at - 1]
     has_every_name = likeness(header)[1] == len(names) > 0
     if has_every_name and at > 0 and peers[at - 1].filled == header.filled:
         above = set(enumerate(peers[at - 1].cells))
@@ -45,3 +47,13 @@ def find_header(records: Sequence[Record], wanted: Collection[str]) -> Record:
         if above & below:
             raise InputError(f"row {header.last_line} is the header, but there is data above it")
     return header
+
+
+def _lacks_only_row_names(header: Record, row: Record) -> bool:
+    """R writes a header that is one cell shorter than the rows."""
+
+    def has_a_number(record: Record) -> bool:
+        return any(map(str.isdigit, record.cells))
+
+    is_one_shorter = 1 < header.filled == len(header.cells) == row.filled - 1
+    return is_one_shorter and bool(row.cells[0]) and has_a_number(row) and not has_a_number(header)

@@ -1,23 +1,25 @@
 """JSON Lines and JSON records as columns, in which 7, "007" and true can mix.
 
-Polars reads the batches of lines in which each wanted field keeps one plain type. Python's slower
-parser reads all else, and keeps every number as it is spelled.
+Polars reads the file, or else its batches of lines, where each wanted field keeps one plain type.
+Python's slower parser reads all else, and keeps every number as it is spelled.
 """
 
+import io
 import json
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import polars as pl
 
-from exactcert.formats.columns import categorical, end_to_end
+from exactcert.formats.columns import end_to_end
 from exactcert.formats.fields import Steps, Wanted, blank, dotted, from_records, steps_to
 from exactcert.formats.files import MEGABYTE, open_utf8, read_utf8
 from exactcert.spec.types.errors import InputError
 
-BYTES_AT_ONCE = 16 * MEGABYTE
+BYTES_AT_ONCE = 4 * MEGABYTE
 MOST_DOCUMENT_BYTES = 1024 * MEGABYTE
 _LEAST_ROUNDED = 2.0**53
 # Python's own json module writes NaN and Infinity, though JSON has no such numbers.
@@ -27,11 +29,14 @@ _TWO_LINES_OF_OBJECTS = re.compile(rb"\s*\{[^\n]*\}\s*\n\s*\{")
 
 def read_json_lines(path: Path, wanted: Wanted) -> list[pl.Series]:
     """An object a line."""
-    batches, line = [], 1
-    texts = categorical()
+    texts = pl.Categorical(pl.Categories.random())
     with open_utf8(path) as file:
+        if columns := _plain(file, wanted, texts):
+            return columns
+        batches, line = [], 1
         for content in _batches(file):
-            batches.append(_plain(content, wanted, texts) or _as_spelled(content, wanted, line))
+            columns = _plain(io.BytesIO(content), wanted, texts)
+            batches.append(columns or _as_spelled(content, wanted, line))
             line += content.count(b"\n")
             if wanted.is_preview:
                 break
@@ -97,10 +102,11 @@ def _as_spelled(content: bytes, wanted: Wanted, first_line: int) -> list[pl.Seri
     return from_records(records, wanted, numbers)
 
 
-def _plain(content: bytes, wanted: Wanted, texts: pl.Categorical) -> list[pl.Series] | None:
+def _plain(file: BinaryIO, wanted: Wanted, texts: pl.Categorical) -> list[pl.Series] | None:
     """The columns, if each has throughout the plain type that it has on the first line."""
     try:
-        first = json.loads(content[: content.find(b"\n") + 1])
+        with _rewinding(file):
+            first = json.loads(file.readline().decode())
     except (ValueError, RecursionError):
         return None
     if wanted.is_preview or not isinstance(first, dict):
@@ -109,9 +115,10 @@ def _plain(content: bytes, wanted: Wanted, texts: pl.Categorical) -> list[pl.Ser
     if not kinds:
         return None
     try:
-        if wanted.others and _keys_in(content) != set(first):
+        if wanted.others and _keys_in(file) != set(first):
             return None
-        frame = pl.read_ndjson(content, schema=_schema(kinds))
+        with _rewinding(file):
+            frame = pl.read_ndjson(file, schema=_schema(kinds))
     except pl.exceptions.PolarsError:
         return None
     columns = {key: blank(key, len(frame)) for key in first}
@@ -148,8 +155,18 @@ def _kinds(first: dict[str, Any], wanted: Wanted, texts: pl.Categorical) -> dict
     return {} if any(kind is None for kind in kinds.values()) else kinds
 
 
-def _keys_in(content: bytes) -> set[str]:
-    return set(pl.scan_ndjson(content, infer_schema_length=None).collect_schema())
+@contextmanager
+def _rewinding(file: BinaryIO) -> Iterator[None]:
+    start = file.tell()
+    try:
+        yield
+    finally:
+        file.seek(start)
+
+
+def _keys_in(file: BinaryIO) -> set[str]:
+    with _rewinding(file):
+        return set(pl.scan_ndjson(file, infer_schema_length=None).collect_schema())
 
 
 def _schema(kinds: dict[Steps, Any]) -> dict[str, Any]:

@@ -45,7 +45,8 @@ def _unpacked(path: Path) -> bytes:
     content = io.BytesIO()
     with zipfile.ZipFile(path) as packed, zipfile.ZipFile(content, "w") as plain:
         entries = {entry.filename: entry for entry in packed.infolist()}
-        require_at_most(sum(entry.file_size for entry in entries.values()), unpacking_limit(path))
+        size = sum(entry.file_size for entry in entries.values())
+        require_at_most(size, unpacking_limit(path.stat().st_size))
         for name, entry in entries.items():
             with packed.open(entry) as file:
                 part = file.read(entry.file_size)

@@ -16,9 +16,11 @@ from exactcert.spec.types.errors import InputError
 class LayoutNeeded(InputError):
     """The options do not say how a table is laid out. `fitting` are some that would, if any do."""
 
+    ADVICE = "This fits them, if it is what they mean:"
+
     def __init__(self, problem: str, fitting: SourceOptions) -> None:
         keywords = ", ".join(f"{key}={value!r}" for key, value in fitting.items())
-        advice = f"\nThis fits the columns: read_source(…, {keywords})" if fitting else ""
+        advice = f"\n{self.ADVICE}\n  read_source(…, {keywords})" if fitting else ""
         super().__init__(problem + advice)
         self.problem, self.fitting = problem, fitting
 

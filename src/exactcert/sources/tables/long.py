@@ -83,8 +83,9 @@ def read_long(table: Table, options: SourceOptions) -> Source:
     require_names(table, naming[1], examples, given)
     is_empty = models.is_in([""]) & examples.is_in([""]) & (wrong == BLANK)
     skipped = ~given & ~is_empty
-    is_known = _shares_a_value(models, given) | _shares_a_value(examples, given) | ~given.any()
-    if (lacking := skipped & ~is_header & is_known).any():
+    if (lacking := skipped & ~is_header).any():
+        lacking &= _shares_a_value(models, given) | _shares_a_value(examples, given) | ~given.any()
+    if lacking.any():
         raise InputError(no_outcome(table, int(lacking.argmax()), *outcome_columns))
 
     rows = require_rows(given)
@@ -92,7 +93,7 @@ def read_long(table: Table, options: SourceOptions) -> Source:
     if labels is not None:
         _require_one_label(table, rows, examples, labels.on(rows), outcome_columns[-1])
     return listed_source(
-        _complete_grid(table, rows, models, examples, wrong[rows] == 1),
+        _complete_grid(table, rows, models, examples, (wrong == 1)[given]),
         models.values.to_list(),
         examples.values.to_list(),
         population=len(examples.values),
@@ -123,7 +124,8 @@ def _complete_grid(
 ) -> ErrorSets:
     """The errors, once every model is known to have one outcome on every example."""
     height, width = len(models.values), len(examples.values)
-    cells = models.codes * np.int64(width) + examples.codes
+    cells = models.codes * np.int64(width)
+    cells += examples.codes
     # Counting first keeps a nearly empty grid from being allocated.
     outcomes = np.bincount(models.codes)
     if outcomes.min() >= width:
