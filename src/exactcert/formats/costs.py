@@ -82,7 +82,7 @@ def read_cost_table(path: Path, name_titles: Collection[str]) -> list[WrittenCos
     filled = [at for at, cells in enumerate(columns) if any(cells) or table.names[at]]
     name_at, cost_at = _name_and_cost([title.casefold() for title in table.names], filled, names)
     rows = zip(columns[name_at], columns[cost_at], strict=True)
-    costs = [WrittenCost(f"row {table.row(at)}", *row) for at, row in enumerate(rows) if row[1]]
+    costs = [WrittenCost(f"row {table.row(at)}", *row) for at, row in enumerate(rows) if all(row)]
     if table.names[cost_at].lstrip("+-.")[:1].isdigit() and path.suffix.lower() != ".npy":
         costs.insert(0, WrittenCost("the first row", table.names[name_at], table.names[cost_at]))
     return costs
