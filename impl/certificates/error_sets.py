@@ -16,7 +16,9 @@ from exactcert.impl.runtime.arrays import (
     first_of_each_by_hash,
     indices,
     offsets_of,
+    owners_of,
     pack,
+    runs,
     unpack,
 )
 from exactcert.spec.types.certificates import Question
@@ -56,9 +58,7 @@ class IndexedErrors:
 
     def select(self, rows: Indices) -> "IndexedErrors":
         """Those hypotheses, in that order."""
-        counts = self.offsets[rows + 1] - self.offsets[rows]
-        offsets = offsets_of(counts)
-        entries = np.arange(offsets[-1]) + np.repeat(self.offsets[rows] - offsets[:-1], counts)
+        offsets, entries = runs(self.offsets, rows)
         return IndexedErrors(offsets, self.points[entries], self.width)
 
     def indexed(self) -> "IndexedErrors":
@@ -85,7 +85,7 @@ class IndexedErrors:
 
     def owners(self) -> Indices:
         """The hypothesis of each entry of `points`."""
-        return np.repeat(np.arange(len(self)), self.counts())
+        return owners_of(self.offsets)
 
     def transposed(self) -> tuple[Indices, "IndexedErrors"]:
         """The points that are in any set, and for each of them the hypotheses that err there."""
@@ -230,10 +230,11 @@ def missed_by(errors: ErrorSets, points: Iterable[int]) -> Indices:
     return np.flatnonzero(errors_among(errors, points) == 0)
 
 
-def errors_among(errors: ErrorSets, points: Iterable[int]) -> Indices:
-    """At how many of these points each hypothesis errs."""
+def errors_among(errors: ErrorSets, points: Iterable[int]) -> NDArray[np.unsignedinteger]:
+    """At how many of these points each hypothesis errs, in the narrowest type that holds that."""
     sample = indices(points)
-    return np.concatenate([part.restricted_to(sample).counts() for part in _in_parts(errors)])
+    counts = (part.restricted_to(sample).counts() for part in _in_parts(errors))
+    return np.concatenate([some.astype(np.min_scalar_type(len(sample))) for some in counts])
 
 
 def total_errors(errors: ErrorSets) -> int:
