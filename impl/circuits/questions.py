@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -71,9 +71,7 @@ class Question:
         fixed because nothing reads them.
         """
         graph = XorAndGraph(block.count(None))
-        free = iter(graph.input_literals())
-        inputs = [next(free) if bit is None else bit for bit in block]
-        literals = dict(enumerate([FALSE, *inputs]))
+        literals = dict(enumerate([FALSE, *in_block(block, graph.input_literals())]))
         split = bisect_left(self.cone, self.second_side or 0)
         copy_cone(self.graph, self.cone[:split], graph, literals)
         second_side = None if self.second_side is None else len(graph.nodes)
@@ -90,7 +88,7 @@ class Question:
         return Question(graph, roots, self.seed, self.progress, second_side, kept, lift)
 
 
-def in_block(block: Trigger, free_bits: Bits) -> Bits:
-    """The block's input whose free places have these bits."""
-    free = iter(free_bits)
+def in_block(block: Trigger, values: Iterable[int]) -> Bits:
+    """The block's bits, with these bits or literals in its free places."""
+    free = iter(values)
     return tuple(next(free) if bit is None else bit for bit in block)

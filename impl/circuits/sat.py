@@ -6,8 +6,7 @@ graph runs in this process, and any other in a child.
 
 from collections.abc import Iterator
 from contextlib import suppress
-
-from pysat.solvers import Solver
+from typing import TYPE_CHECKING
 
 from exactcert.impl.circuits.graph import TRUE, XOR, XorAndGraph
 from exactcert.impl.runtime.deadline import NO_LIMIT, Deadline, OutOfTime
@@ -15,6 +14,9 @@ from exactcert.impl.runtime.processes import killable
 from exactcert.impl.runtime.threads import abandonable
 from exactcert.spec.types.circuits import Circuit
 from exactcert.spec.types.functions import Bits
+
+if TYPE_CHECKING:
+    from pysat.solvers import Solver
 
 SOLVER = "cadical300"
 BRIEF_CONFLICTS = 1_000
@@ -68,13 +70,15 @@ def _solve_to_the_end(content: bytes, root: int) -> Bits | None:
             return _solve(solver, graph, CONFLICTS_AT_ONCE)
 
 
-def _solver_for(graph: XorAndGraph, root: int) -> Solver:
+def _solver_for(graph: XorAndGraph, root: int) -> "Solver":
+    from pysat.solvers import Solver  # Readers import this file, and seldom need a solver.
+
     solver = Solver(name=SOLVER)
     solver.append_formula(_clauses(graph, root))
     return solver
 
 
-def _solve(solver: Solver, graph: XorAndGraph, conflicts: int) -> Bits | None:
+def _solve(solver: "Solver", graph: XorAndGraph, conflicts: int) -> Bits | None:
     """The input that the solver finds within so many conflicts. An input that nothing reads is 0."""
     solver.conf_budget(conflicts)
     is_satisfiable = solver.solve_limited()

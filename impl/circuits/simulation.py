@@ -35,6 +35,8 @@ _WITHIN_A_WORD = [
     for place in range(PLACES_IN_A_WORD)
 ]
 
+_CACHE_LINE_WORDS = 8
+
 _AND, _XOR, _OR = range(3)
 _UFUNCS = np.bitwise_and, np.bitwise_xor, np.bitwise_or
 _FIELDS = 4
@@ -57,7 +59,8 @@ class Program:
         del steps[end:]
         allocate = _allocate.sized_for(work)
         self.buffers = allocate(steps, self.inputs, results, last_use, buffer_of, free)
-        self.steps = np.array(steps, dtype=np.int64).reshape(-1, _FIELDS)
+        # Unsigned, so that compiled code need not look for negative indices.
+        self.steps = np.array(steps, dtype=np.uint32).reshape(-1, _FIELDS)
         self._results = np.array(results, dtype=np.int64)
         self._python_steps = 0
         """What the runs so far would cost in NumPy, by which it is decided when to compile."""
@@ -80,7 +83,11 @@ class Program:
         return self._in_tiles(words, deadline)
 
     def _memory(self, words: int) -> Words:
-        memory = np.zeros((self.buffers, words), dtype=np.uint64)
+        # Vectors that straddle two lines of the cache are loaded at half the speed.
+        size = self.buffers * words
+        padded = np.zeros(size + _CACHE_LINE_WORDS, dtype=np.uint64)
+        start = -(padded.ctypes.data // padded.itemsize) % _CACHE_LINE_WORDS
+        memory = padded[start : start + size].reshape(self.buffers, words)
         memory[TRUE] = ONES
         return memory
 
@@ -221,7 +228,7 @@ def _allocate(
 
 @Loop
 def _run_tiles(
-    steps: Indices, results: Indices, inputs: Words, memory: Words, values: Words
+    steps: NDArray[np.uint32], results: Indices, inputs: Words, memory: Words, values: Words
 ) -> None:
     """Fill in the roots' values, as many words at a time as the memory has columns."""
     words, tile = values.shape[1], memory.shape[1]
@@ -231,16 +238,16 @@ def _run_tiles(
             for word in range(width):
                 memory[2 + place, word] = inputs[place, start + word]
         for at in range(len(steps)):
-            a, b, result = memory[steps[at, 1]], memory[steps[at, 2]], memory[steps[at, 3]]
+            a, b, result = steps[at, 1], steps[at, 2], steps[at, 3]
             if steps[at, 0] == _AND:
                 for word in range(tile):
-                    result[word] = a[word] & b[word]
+                    memory[result, word] = memory[a, word] & memory[b, word]
             elif steps[at, 0] == _OR:
                 for word in range(tile):
-                    result[word] = a[word] | b[word]
+                    memory[result, word] = memory[a, word] | memory[b, word]
             else:
                 for word in range(tile):
-                    result[word] = a[word] ^ b[word]
+                    memory[result, word] = memory[a, word] ^ memory[b, word]
         for place in range(len(results)):
             for word in range(width):
                 values[place, start + word] = memory[results[place], word]

@@ -35,6 +35,14 @@ def answer_for_circuits(question: Question) -> Audit:
     return _answer(question, found, replay)
 
 
+def answer_for_transformers(question: Question) -> Audit:
+    """As one side or both are Transformers, whose forward pass confirms each counterexample."""
+    from exactcert.audits.transformers import Pair  # Circuits have no use for its arithmetic.
+
+    pair = Pair(question)
+    return _answer(question, pair.findings(), pair.replay)
+
+
 def _label(outputs: Bits) -> int | str:
     return outputs[0] if len(outputs) == 1 else as_text(outputs)
 

@@ -16,6 +16,7 @@ from exactcert.impl.runtime.arrays import Floats
 from exactcert.impl.runtime.backends import Backend, backend_named
 from exactcert.impl.runtime.memory import collector_paused
 from exactcert.impl.transformers.attention import Forward
+from exactcert.impl.transformers.precision import truncate
 from exactcert.models.protocols import BuiltInOptions, Identity, Model, Signature
 from exactcert.spec.transformers import compilation
 from exactcert.spec.types.attention import Transformer
@@ -53,6 +54,12 @@ class TransformerModel(Model):
     def gates(self) -> Circuit:
         """The threshold circuit of Proposition C.1."""
         return as_circuit(self.transformer)
+
+    def is_on_bits_in_its_format(self) -> bool:
+        """Whether there are two tokens, whose embedding needs no rounding."""
+        embedding = np.array(self.transformer.embedding, dtype=float)
+        is_rounded = np.array_equal(truncate(embedding, self.transformer.format), embedding)
+        return self.transformer.alphabet == 2 and is_rounded
 
     def save(self, path: PathLike) -> None:
         """Write the weights."""
