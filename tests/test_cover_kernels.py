@@ -1,17 +1,22 @@
 """The parts of the certificate search. A slip in one costs only time, so no theorem would show it."""
 
+import subprocess
+import sys
 import threading
-from itertools import combinations
+from itertools import combinations, islice
 from types import SimpleNamespace
 
 import highspy
 import numpy as np
 import pytest
 
-from benchmarks.steiner import steiner_triples
+from benchmarks.steiner import shuffled, steiner_triples
+from exactcert.impl.certificates import core_search as cores
 from exactcert.impl.certificates import integer_programs, solvers
+from exactcert.impl.certificates import russian_dolls as dolls
 from exactcert.impl.certificates import search as certificates
 from exactcert.impl.certificates.bounds import Bounds
+from exactcert.impl.certificates.core_search import core_search, disjoint_cliques
 from exactcert.impl.certificates.error_sets import (
     IndexedErrors,
     PackedErrors,
@@ -20,12 +25,15 @@ from exactcert.impl.certificates.error_sets import (
     from_pairs,
     in_batches,
 )
+from exactcert.impl.certificates.local_search import LocalSearch, local_search
+from exactcert.impl.certificates.packings import tight_packing
 from exactcert.impl.certificates.reductions import ReducedProblem, greedy_packing
 from exactcert.impl.certificates.search import minimum_cover, split_off_single_errors
-from exactcert.impl.certificates.solvers import close_gap, tight_packing
+from exactcert.impl.certificates.solvers import Racer, take_turns
 from exactcert.impl.runtime.arrays import first_of_each, indices
 from exactcert.impl.runtime.deadline import Deadline
 from exactcert.spec.types.certificates import Cover
+from tests.support import ROOT
 
 NINE, FIFTEEN = steiner_triples(9), steiner_triples(15)
 CLIQUE = list(map(list, combinations(range(6), 2)))
@@ -33,6 +41,10 @@ CLIQUE = list(map(list, combinations(range(6), 2)))
 
 def errors_of(sets):
     return from_lists(sets, 1 + max(map(max, filter(None, sets))))
+
+
+def close_gap(sets, bounds, deadline):
+    solvers.close_gap(sets, sets[:1], bounds, deadline, lambda *_: None)
 
 
 def covers(points, sets):
@@ -147,31 +159,81 @@ def test_bounds_only_improve_and_stay_once_they_meet():
 def test_each_solver_alone_settles_a_cover(sets, minimum):
     by_cuts, by_cores = (Bounds(list(range(20)), 0) for _ in range(2))
     integer_programs.branch_and_cut(sets, by_cuts, Deadline())
-    by_cores.improve(solvers.CoreSearch(sets, by_cores).cover())
+    list(core_search(sets, by_cores))
     for bounds in (by_cuts, by_cores):
         assert len(bounds.cover) == bounds.lower == minimum
         assert covers(bounds.cover, sets)
 
 
-def test_a_clique_of_pairs_needs_no_core():
-    for sets, minimum in ((CLIQUE, 5), ([[0, 1]], 1)):
-        solvers.CoreSearch(sets, bounds := Bounds(list(range(6)), 0))
-        assert bounds.lower == minimum
+def test_cliques_start_from_the_points_in_fewest_pairs():
+    assert list(disjoint_cliques([*CLIQUE, [5, 6]])) == [[6, 5], [0, 1, 2, 3, 4]]
 
 
-def test_pausing_the_core_search_does_not_raise_its_bound():
+def test_pausing_the_core_search_does_not_raise_its_bound(monkeypatch):
+    monkeypatch.setattr(cores, "PROPAGATIONS_A_TURN", 20)
     bounds = Bounds(list(range(15)), 0)
-    search, lower_bounds = solvers.CoreSearch(FIFTEEN, bounds), []
-    while (cover := search.cover(20)) is None:
-        lower_bounds.append(bounds.lower)
+    lower_bounds = [bounds.lower for _ in core_search(FIFTEEN, bounds)]
     assert 0 < lower_bounds[0] < lower_bounds[-1]
-    assert len(cover) == bounds.lower == 9
+    assert len(bounds.cover) == bounds.lower == 9
 
 
 def test_a_solver_stops_once_the_other_has_finished():
     bounds, hard = Bounds([0], 1), steiner_triples(81)
     integer_programs.branch_and_cut(hard, bounds, Deadline())
-    assert solvers.CoreSearch(hard, bounds).cover() is None
+    assert list(core_search(hard, bounds)) == []
+
+
+def test_compiled_russian_dolls_settle_the_steiner_system_on_45_points():
+    sets, bounds = shuffled(45, 0), Bounds(list(range(45)), 0)
+    list(dolls.russian_dolls(sets, bounds))
+    assert len(bounds.cover) == bounds.lower == 30 and covers(bounds.cover, sets)
+
+
+def test_russian_dolls_use_the_last_bit_that_they_may():
+    cycle = [[at, (at + 1) % 62] for at in range(62)]
+    assert dolls.suits_russian_dolls(cycle) and not dolls.suits_russian_dolls([*cycle, [0, 62]])
+    clique, bounds = list(map(list, combinations(range(62), 2))), Bounds(list(range(62)), 0)
+    list(dolls.russian_dolls(clique, bounds))
+    assert len(bounds.cover) == bounds.lower == 61
+
+
+def test_compiled_local_search_reaches_the_minimum_on_81_points():
+    sets = [[3 * point for point in points] for points in shuffled(81, 0)]
+    bounds = Bounds(list(range(243)), 0)
+    list(islice(local_search(sets, bounds), 3))
+    assert len(bounds.cover) == 61 and covers(bounds.cover, sets)
+
+
+def test_local_search_takes_the_same_steps_compiled_or_not(monkeypatch):
+    generator = np.random.default_rng(0)
+    errors = from_lists([generator.choice(700, 3, replace=False) for _ in range(900)], 700)
+    given = errors, list(range(700)), generator.uniform(1, 3, 700), generator.integers(1, 3, 900)
+    interpreted = LocalSearch(*given).run(200_000)
+    monkeypatch.setattr("exactcert.impl.runtime.compiled.STEPS_WORTH_COMPILING", 0)
+    assert LocalSearch(*given).run(200_000) == interpreted and len(interpreted) < 600
+
+
+def test_turns_go_by_share(monkeypatch):
+    def turns(name):
+        while True:
+            taken.append(name)
+            if len(taken) == 42:
+                bounds.finished.set()
+            yield
+
+    taken, bounds = [], Bounds([0], 0)
+    monkeypatch.setattr(solvers, "time", SimpleNamespace(monotonic=lambda: len(taken)))
+    take_turns([Racer(turns("a")), Racer(turns("b"), lambda: 4), Racer(iter(()))], bounds)
+    assert (taken.count("a"), taken.count("b")) == (9, 33)
+
+
+def test_a_small_job_does_not_load_numba():
+    script = (
+        "import sys, exactcert as ec; from benchmarks.steiner import shuffled\n"
+        "assert ec.certify([[p in s for p in range(27)] for s in shuffled(27, 1)]).size == 18\n"
+        "assert 'numba' not in sys.modules and 'highspy' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True, cwd=ROOT)
 
 
 def test_branch_and_cut_shares_what_it_has_when_time_runs_out():
@@ -189,35 +251,37 @@ def test_branch_and_cut_shares_what_it_has_when_time_runs_out():
 
 @pytest.fixture
 def race(monkeypatch):
-    """No head start, so that both threads run, and a stand-in for branch and cut."""
-    monkeypatch.setattr(solvers, "HEAD_START_PROPAGATIONS", 1)
+    """Only the core search, in turns so short that both threads run, and a stand-in for HiGHS."""
+    monkeypatch.setattr(cores, "PROPAGATIONS_A_TURN", 1)
+    monkeypatch.setattr(dolls, "MOST_SETS", 0)
+    monkeypatch.setattr(solvers, "local_search", lambda *_: iter(()))
     return lambda racer: monkeypatch.setattr(solvers, "branch_and_cut", racer)
 
 
 def test_an_easy_cover_starts_no_race(monkeypatch):
     monkeypatch.setattr(solvers, "ThreadPoolExecutor", None)
-    close_gap(NINE, bounds := Bounds(list(range(9)), 0), Deadline(), None)
+    close_gap(NINE, bounds := Bounds(list(range(9)), 0), Deadline())
     assert len(bounds.cover) == 5
-    close_gap(NINE, late := Bounds(list(range(9)), 0), Deadline(end=0), None)
+    close_gap(NINE, late := Bounds(list(range(9)), 0), Deadline(end=0))
     assert late.lower == 0
 
 
 def test_the_core_search_can_win_the_race(race):
     race(lambda *_: None)
-    close_gap(FIFTEEN, bounds := Bounds(list(range(15)), 0), Deadline(), lambda *_: None)
+    close_gap(FIFTEEN, bounds := Bounds(list(range(15)), 0), Deadline())
     assert len(bounds.cover) == bounds.lower == 9
 
 
 def test_branch_and_cut_can_win_the_race(race, monkeypatch):
-    monkeypatch.setattr(solvers.CoreSearch, "cover", lambda *_: None)
-    close_gap(NINE, bounds := Bounds(list(range(9)), 0), Deadline(), lambda *_: None)
+    monkeypatch.setattr(solvers, "core_search", lambda *_: iter(()))
+    close_gap(NINE, bounds := Bounds(list(range(9)), 0), Deadline())
     assert len(bounds.cover) == bounds.lower == 5
 
 
 def test_a_solvers_fault_is_not_swallowed(race):
     race(lambda *_: 1 // 0)
     with pytest.raises(ZeroDivisionError):
-        close_gap(steiner_triples(81), Bounds(list(range(81)), 0), Deadline(), lambda *_: None)
+        close_gap(steiner_triples(81), Bounds(list(range(81)), 0), Deadline())
 
 
 @pytest.mark.parametrize("batch", [512, 100])
@@ -253,6 +317,7 @@ def test_many_sets_are_covered_from_the_smallest_few(monkeypatch):
         return cover(errors, *rest)
 
     rounds, cover = [], certificates._cover
+    monkeypatch.setattr(certificates, "SECONDS_OF_ROUNDS", 60)
     monkeypatch.setattr(certificates, "_cover", counting)
     large = [[0, 2, 4, 6, at] for at in range(10, 31)]
     found = minimum_cover(errors_of([*large, [4, 5, 7], [0, 1], [2, 3]]), batch=2)
@@ -262,6 +327,23 @@ def test_many_sets_are_covered_from_the_smallest_few(monkeypatch):
         minimum_cover(from_lists([[0, 1]] * count, 32), batch=2)
     minimum_cover(from_lists([[0, 1]] * 3, 2), batch=2)
     assert list(map(len, rounds)) == [4, 2, 2]
+
+
+def test_a_hard_part_gives_way_to_the_whole(monkeypatch):
+    def counting(errors, *rest):
+        sizes.append(len(errors))
+        return cover(errors, *rest)
+
+    sizes, cover = [], certificates._cover
+    monkeypatch.setattr(certificates, "_cover", counting)
+    monkeypatch.setattr(certificates, "SECONDS_OF_ROUNDS", 0)
+    found = minimum_cover(errors_of(FIFTEEN), batch=4)
+    assert (sizes, len(found.points), found.lower_bound) == ([4, 35], 9, 9)
+
+
+def test_a_known_bound_ends_the_search():
+    found = minimum_cover(errors_of([[81], *shuffled(81, 0)]), at_least=62)
+    assert len(found.points) == found.lower_bound == 62
 
 
 def test_no_set_needs_no_point():

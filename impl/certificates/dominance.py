@@ -7,8 +7,7 @@ import numpy as np
 from pyroaring import BitMap
 
 from exactcert.impl.certificates.multicovers import Multicover
-from exactcert.impl.certificates.reductions import _bitmaps as bitmaps
-from exactcert.impl.certificates.reductions import _common as common
+from exactcert.impl.certificates.reductions import bitmaps, common
 from exactcert.impl.runtime.deadline import Deadline
 
 Rule = Callable[[Multicover, Deadline], Multicover]

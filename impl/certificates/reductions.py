@@ -31,8 +31,8 @@ class ReducedProblem:
             kept = sieve(by_point)
             names, by_point = names[kept], by_point.select(kept)
         self.names = names
-        self.sets_of = _bitmaps(by_point)
-        self.points_of = _bitmaps(by_point.transposed()[1])
+        self.sets_of = bitmaps(by_point)
+        self.points_of = bitmaps(by_point.transposed()[1])
         self.sets = BitMap(range(len(self.points_of)))
         self.points = BitMap(range(len(self.sets_of)))
         self.forced: dict[int, int] = {}
@@ -52,7 +52,7 @@ class ReducedProblem:
         for point in deadline.during(reversed(list(candidates))):
             self.sets_of[point] &= self.sets
             sets = self.sets_of[point]
-            if not sets or len(_common(self.points_of, sets, self.points)) > 1:
+            if not sets or len(common(self.points_of, sets, self.points)) > 1:
                 self.points.remove(point)
                 shrunk_sets |= sets
         return shrunk_sets
@@ -65,7 +65,7 @@ class ReducedProblem:
                 continue
             self.points_of[row] &= self.points
             points = self.points_of[row]
-            supersets = _common(self.sets_of, points, self.sets)
+            supersets = common(self.sets_of, points, self.sets)
             if len(points) == 1:
                 self.forced[points.min()] = row
             else:
@@ -80,7 +80,7 @@ class ReducedProblem:
         minimal = self.sets.copy()
         for row in sorted(self.sets, key=lambda row: len(self.points_of[row])):
             if row in minimal:
-                minimal -= _common(self.sets_of, self.points_of[row], minimal)
+                minimal -= common(self.sets_of, self.points_of[row], minimal)
                 minimal.add(row)
         return list(minimal)
 
@@ -122,17 +122,18 @@ def greedy_packing(sets: dict[int, list[int]]) -> list[int]:
     return packing
 
 
-def _common(bitmaps: list[BitMap], chosen: Iterable[int], alive: BitMap) -> BitMap:
+def common(members: list[BitMap], chosen: Iterable[int], alive: BitMap) -> BitMap:
     """The living members of every chosen bitmap. One is known to be there, so stop at one."""
-    common = alive
+    shared = alive
     for index in chosen:
-        common = common & bitmaps[index]
-        if len(common) == 1:
+        shared = shared & members[index]
+        if len(shared) == 1:
             break
-    return common
+    return shared
 
 
-def _bitmaps(lists: IndexedErrors) -> list[BitMap]:
+def bitmaps(lists: IndexedErrors) -> list[BitMap]:
+    """A bitmap for each list."""
     members = array("I", lists.points.astype(np.uintc).tobytes())
     bounds = pairwise(lists.offsets.tolist())
     return [BitMap(members[start:end], optimize=False) for start, end in bounds]

@@ -1,19 +1,27 @@
 """Minimum certificates: the fewest points that meet every error set larger than the tolerance."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
 
 from exactcert.impl.certificates.bounds import Bounds, Report
-from exactcert.impl.certificates.error_sets import ErrorSets, IndexedErrors, missed_by
+from exactcert.impl.certificates.error_sets import ErrorSets, IndexedErrors, missed_by, total_errors
+from exactcert.impl.certificates.packings import tight_packing
 from exactcert.impl.certificates.reductions import ReducedProblem, greedy_packing
-from exactcert.impl.certificates.solvers import close_gap, tight_packing
+from exactcert.impl.certificates.solvers import close_gap
 from exactcert.impl.runtime.arrays import Indices
 from exactcert.impl.runtime.deadline import Deadline
 from exactcert.spec.types.certificates import Cover
 
 BATCH, POINTS_A_BATCH = 512, 16
 """With more sets than a batch for every so many points, a few small sets usually decide the answer."""
+
+FEW_ERRORS, SECONDS_OF_ROUNDS = 200_000, 0.1
+"""Up to so many errors in all, rounds that take longer give way to one search of every set."""
+
+MOST_ERRORS_AT_ONCE = 20_000_000
+"""Up to so many, they give way when half of the time is gone."""
 
 Keep = Callable[[Cover], None]
 """Given the best cover so far before each step that may not stop in time."""
@@ -30,8 +38,12 @@ def minimum_cover(
     report: Report = lambda lower, upper: None,
     batch: int = BATCH,
     keep: Keep = _discard,
+    at_least: int = 0,
 ) -> Cover:
-    """The smallest cover, or at the deadline the best so far with a true lower bound."""
+    """The smallest cover, or at the deadline the best so far with a true lower bound.
+
+    `at_least` is a bound that the caller knows to be true. The `core` does not account for it.
+    """
     forced, lone, rows = split_off_single_errors(errors, mistakes)
 
     def with_lone(others: tuple[int, ...]) -> tuple[int, ...]:
@@ -51,6 +63,7 @@ def minimum_cover(
         _shifted(report, len(forced)),
         batch,
         keep=lambda so_far: keep(with_forced(so_far)),
+        at_least=max(0, at_least - len(forced)),
     )
     return with_forced(rest)
 
@@ -69,22 +82,26 @@ def split_off_single_errors(errors: ErrorSets, mistakes: int) -> tuple[Indices, 
 
 
 def _cover_in_rounds(
-    errors: ErrorSets, deadline: Deadline, report: Report, batch: int, keep: Keep
+    errors: ErrorSets, deadline: Deadline, report: Report, batch: int, keep: Keep, at_least: int
 ) -> Cover:
     """Cover the smallest sets, add some that this misses, and repeat. Usually one round has all."""
     if not len(errors):
         return Cover((), 0, ())
     if len(errors) <= batch * max(1, errors.width // POINTS_A_BATCH):
-        return _cover(errors.indexed(), deadline, report, keep)
+        return _cover(errors.indexed(), deadline, report, keep, at_least)
     working = _smallest_missed(errors, (), batch)
-    best = Cover(_extended(errors, (), batch), lower_bound=0)
+    best = Cover(_extended(errors, (), batch), lower_bound=at_least)
+    patience = _time_for_rounds(errors, deadline)
 
-    def report_part(lower: int, _: int) -> None:
-        report(max(lower, best.lower_bound), len(best.points))
+    def report_part(lower: int, upper: int) -> None:
+        is_whole = len(working) == len(errors)
+        size = min(upper, len(best.points)) if is_whole else len(best.points)
+        report(max(lower, best.lower_bound), size)
 
     while True:
         keep(best)
-        part = _cover(errors.select(working).indexed(), deadline, report_part, _discard)
+        some = errors.select(working).indexed()
+        part = _cover(some, patience, report_part, _discard, best.lower_bound)
         if part.lower_bound > best.lower_bound:
             core = tuple(working[list(part.core)].tolist())
             best = Cover(best.points, part.lower_bound, core=core)
@@ -95,7 +112,17 @@ def _cover_in_rounds(
         best = Cover(points, best.lower_bound, core=best.core)
         if best.optimal or deadline.expired:
             return best
-        working = np.append(working, _smallest_missed(errors, part.points, len(working)))
+        if patience.expired:
+            # A cover of a hard part says little about the whole, however long it is improved.
+            working, patience = np.arange(len(errors)), deadline
+        else:
+            working = np.append(working, _smallest_missed(errors, part.points, len(working)))
+
+
+def _time_for_rounds(errors: ErrorSets, deadline: Deadline) -> Deadline:
+    if len(errors) > MOST_ERRORS_AT_ONCE or (total := total_errors(errors)) > MOST_ERRORS_AT_ONCE:
+        return deadline
+    return deadline.share(0.5, at_most=SECONDS_OF_ROUNDS if total <= FEW_ERRORS else math.inf)
 
 
 def _smallest_missed(errors: ErrorSets, points: tuple[int, ...], most: int) -> Indices:
@@ -114,12 +141,15 @@ def _extended(errors: ErrorSets, points: tuple[int, ...], batch: int) -> tuple[i
     return points
 
 
-def _cover(errors: IndexedErrors, deadline: Deadline, report: Report, keep: Keep) -> Cover:
+def _cover(
+    errors: IndexedErrors, deadline: Deadline, report: Report, keep: Keep, at_least: int
+) -> Cover:
     problem = ReducedProblem(errors)
     problem.reduce(deadline.share(0.5))
     sets = problem.remaining()
     packing = greedy_packing(sets)
-    bounds = Bounds(problem.greedy_cover(deadline), len(packing))
+    lower = max(len(packing), at_least - len(problem.forced))
+    bounds = Bounds(problem.greedy_cover(deadline), lower)
 
     def so_far() -> Cover:
         is_tight = len(packing) == len(bounds.cover)
@@ -132,7 +162,8 @@ def _cover(errors: IndexedErrors, deadline: Deadline, report: Report, keep: Keep
 
     if len(packing) < len(bounds.cover):
         keep(so_far())
-        close_gap(sets.values(), bounds, deadline, _shifted(report, len(problem.forced)))
+        disjoint = [sets[row] for row in packing]
+        close_gap(sets.values(), disjoint, bounds, deadline, _shifted(report, len(problem.forced)))
     if len(packing) < len(bounds.cover) == bounds.lower:
         keep(so_far())
         packing = tight_packing(sets, bounds.cover) or packing

@@ -1,12 +1,15 @@
 """Each cover solver on its own, and their race, on problems that no reduction has touched."""
 
-from collections.abc import Callable
-from itertools import combinations, product
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import chain, combinations, islice, product
 from unittest.mock import patch
 
-from exactcert.impl.certificates import integer_programs, solvers
+from exactcert.impl.certificates import core_search as cores
+from exactcert.impl.certificates import integer_programs, local_search, packings, solvers
+from exactcert.impl.certificates import russian_dolls as dolls
 from exactcert.impl.certificates.bounds import Bounds
-from exactcert.impl.certificates.solvers import CoreSearch
+from exactcert.impl.certificates.reductions import greedy_packing
 from exactcert.impl.runtime.deadline import Deadline
 from exactcert.properties.declaration import exhaustive, sampled
 from exactcert.properties.runtime.countdown import after_looks
@@ -18,9 +21,10 @@ from exactcert.spec.certificates.error_sets import (
 )
 
 Sets = list[list[int]]
+Turns = Callable[..., Iterator[None]]
 
 
-class _Watched(Bounds):
+class Watched(Bounds):
     """Bounds that start from every point, and keep all that they are told, in use or not."""
 
     def __init__(self, sets: Sets) -> None:
@@ -31,12 +35,14 @@ class _Watched(Bounds):
         super().__init__([-1, *frozenset().union(*self.sets)], 0)
 
     def improve(self, cover: list[int] | None = None, lower: int = 0) -> None:
+        """Note both, and take them as usual."""
         self.lower_bounds.append(lower)
         if cover is not None:
             self.covers.append(cover)
         super().improve(cover, lower)
 
     def assert_closed_by_true_steps(self) -> None:
+        """The bounds have met at the minimum, and nothing on the way was false."""
         assert all(certifies(frozenset(cover), self.sets, 0) for cover in self.covers)
         assert self.cover in self.covers
         assert not has_certificate_within(len(self.cover) - 1, self.sets, 0)
@@ -44,9 +50,19 @@ class _Watched(Bounds):
         assert self.finished.is_set()
 
 
+def _to_the_end(method: Turns, sets: Sets, *arguments: object) -> Watched:
+    bounds = Watched(sets)
+    solvers.take_turns([solvers.Racer(method(sets, *arguments, bounds))], bounds)
+    return bounds
+
+
 def _calls_greedy_optimal(sets: Sets, bounds: Bounds, *_: object) -> None:
     cover = list({points[0] for points in sets})
     bounds.improve(cover, len(cover))
+
+
+def _races_no_further(sets: Sets, packing: Sets, bounds: Bounds, *_: object) -> None:
+    _calls_greedy_optimal(sets, bounds)
 
 
 def _overstates(sets: Sets, bounds: Bounds, deadline: Deadline) -> None:
@@ -68,54 +84,126 @@ def highs_alone_finds_the_minimum(
     sets: Sets, branch_and_cut: Callable[..., None] = integer_programs.branch_and_cut
 ) -> None:
     """HiGHS on its own finds a minimum certificate, and each cover and bound on the way is true."""
-    bounds = _Watched(sets)
+    bounds = Watched(sets)
     branch_and_cut(sets, bounds, Deadline())
     bounds.assert_closed_by_true_steps()
 
 
-class _CountsACoreAgain(CoreSearch):
-    def cover(self, propagations: int = -1) -> list[int] | None:
-        self.cost += 1
-        return super().cover(propagations)
+class _ForgetsLooserLimits(cores.Cores):
+    def take(self, core: list[int]) -> None:
+        for literal in core:
+            self.assumptions[literal] = None
+        super().take(core)
 
 
 @sampled(
     "fast-core-search",
     "Section 3",
     hypergraphs(),
-    broken={"a pause counts as a core": {"core_search": _CountsACoreAgain}},
+    broken={
+        "a core's limit is never raised": {"relaxing": _ForgetsLooserLimits},
+        "all pairs make one clique": {
+            "cliques": lambda pairs: [set(chain(*pairs))] if pairs else []
+        },
+    },
     effort=0.4,
 )
-def maxsat_alone_finds_the_minimum(sets: Sets, core_search: type[CoreSearch] = CoreSearch) -> None:
-    """RC2 on its own finds a minimum certificate, with true bounds on the way, however often it is
-    paused."""
-    for pauses in ([], [1, 1, 20]):
-        bounds = _Watched(sets)
-        search = core_search(sets, bounds)
-        for propagations in pauses:
-            if not bounds.finished.is_set():
-                bounds.improve(search.cover(propagations))
-        if not bounds.finished.is_set():
-            bounds.improve(search.cover())
-        bounds.assert_closed_by_true_steps()
+def maxsat_alone_finds_the_minimum(
+    sets: Sets,
+    relaxing: type[cores.Cores] = cores.Cores,
+    cliques: Callable[..., object] = cores.disjoint_cliques,
+) -> None:
+    """The core search on its own finds a minimum certificate, with true bounds on the way, however
+    often it is paused."""
+    for turn in (5, 100_000):
+        with (
+            patch.multiple(cores, Cores=relaxing, disjoint_cliques=cliques),
+            patch.multiple(cores, PROPAGATIONS_A_TURN=turn, CLAUSES_A_TURN=turn),
+        ):
+            _to_the_end(cores.core_search, sets).assert_closed_by_true_steps()
+
+
+@sampled(
+    "fast-russian-dolls",
+    "Section 3",
+    hypergraphs(),
+    broken={
+        "a set is overlooked": {
+            "search": lambda sets, bounds: dolls.russian_dolls(sets[1:], bounds)
+        }
+    },
+    effort=0.4,
+)
+def russian_dolls_alone_find_the_minimum(sets: Sets, search: Turns = dolls.russian_dolls) -> None:
+    """Russian doll search on its own finds a minimum certificate, with true bounds on the way, on
+    lists and on arrays, however often it is paused."""
+    assert dolls.suits_russian_dolls(sets)
+    with patch.multiple(dolls, INTERPRETED_STEPS=5, COMPILED_STEPS=50):
+        _to_the_end(search, sets).assert_closed_by_true_steps()
+
+
+@sampled(
+    "fast-tight-cover",
+    "Section 4.1",
+    hypergraphs(),
+    broken={
+        "a point of the packing is left out": {
+            "search": lambda sets, packing, bounds: packings.tight_cover(
+                sets, [points[1:] for points in packing], bounds
+            )
+        }
+    },
+    effort=0.4,
+)
+def a_cover_as_small_as_the_packing_is_found_or_refuted(
+    sets: Sets, search: Turns = packings.tight_cover
+) -> None:
+    """Given disjoint deceivers, the SAT search finds a certificate of as many examples if there is
+    one, and otherwise raises the bound by one."""
+    packing = _packing_of(sets)
+    bounds = _to_the_end(search, sets, packing)
+    if has_certificate_within(len(packing), bounds.sets, 0):
+        assert certifies(frozenset(bounds.cover), bounds.sets, 0)
+        assert len(bounds.cover) == len(packing) >= bounds.lower
+    else:
+        assert (bounds.covers, bounds.lower) == ([], len(packing) + 1)
+
+
+def _packing_of(sets: Sets) -> Sets:
+    return [sets[row] for row in greedy_packing(dict(enumerate(sets)))]
 
 
 @sampled(
     "fast-solver-race",
     "Section 3",
     hypergraphs(),
-    broken={"the first cover is called minimum": {"close_gap": _calls_greedy_optimal}},
+    broken={"the first cover is called minimum": {"close_gap": _races_no_further}},
     effort=0.2,
 )
 def the_race_ends_at_the_minimum(
     sets: Sets, close_gap: Callable[..., None] = solvers.close_gap
 ) -> None:
     """Racing on two threads with shared bounds, the solvers end at a minimum certificate."""
-    bounds = _Watched(sets)
-    # With its usual head start, RC2 would settle so small a problem before the race began.
-    with patch.object(solvers, "HEAD_START_PROPAGATIONS", 1):
-        close_gap(sets, bounds, Deadline(), lambda lower, upper: None)
+    bounds = Watched(sets)
+    # With turns of the usual length, so small a problem would be settled before the race began.
+    with (
+        patch.object(cores, "PROPAGATIONS_A_TURN", 1),
+        patch.object(dolls, "INTERPRETED_STEPS", 1),
+        _without_numba(),
+    ):
+        close_gap(sets, _packing_of(sets), bounds, Deadline(), lambda lower, upper: None)
     bounds.assert_closed_by_true_steps()
+
+
+@contextmanager
+def _without_numba() -> Iterator[None]:
+    """Turns that are too short to be worth compiling, with the local search there from the start."""
+    with (
+        patch.object(dolls, "COMPILED_STEPS", 1_000),
+        patch.object(local_search, "STEPS_A_TURN", 1_000),
+        patch.object(solvers, "LOCAL_SEARCH_DEBT", 0),
+    ):
+        yield
 
 
 def _lines_of_affine_space(dimensions: int) -> Sets:
@@ -137,24 +225,30 @@ _LARGEST_CAP = {3: 9, 4: 20}
     "fast-stopped-solvers",
     "Section 3",
     lambda: _LARGEST_CAP,
-    broken={"the best so far is called minimum": {"close_gap": _calls_greedy_optimal}},
+    broken={"the best so far is called minimum": {"close_gap": _races_no_further}},
     trusts=("the known sizes of the largest caps in GF(3)³ and GF(3)⁴, which are 9 and 20",),
 )
 def stopped_solvers_bracket_the_minimum(
     dimensions: int, close_gap: Callable[..., None] = solvers.close_gap
 ) -> None:
-    """Stopped in the middle of a hard problem, HiGHS, RC2 and the race have given only true covers and
-    bounds (the Steiner systems on 27 and 81 points)."""
+    """Stopped in the middle of a hard problem, HiGHS, the core search and the race have given only true
+    covers and bounds (the Steiner systems on 27 and 81 points)."""
     sets = _lines_of_affine_space(dimensions)
     minimum = 3**dimensions - _LARGEST_CAP[dimensions]
-    alone, paused, raced = _Watched(sets), _Watched(sets), _Watched(sets)
-    search = CoreSearch(sets, paused)
-    assert [search.cover(propagations) for propagations in (0, 1, 2_000)] == [None] * 3
+    alone, paused, raced = Watched(sets), Watched(sets), Watched(sets)
+    with patch.object(cores, "PROPAGATIONS_A_TURN", 1_000):
+        assert len(list(islice(cores.core_search(sets, paused), 3))) == 3
     assert paused.lower > 0
     reports: list[tuple[int, int]] = []
     integer_programs.branch_and_cut(sets, alone, Deadline().share(1, at_most=0.1))
-    with patch.object(solvers, "HEAD_START_PROPAGATIONS", 1):
-        close_gap(sets, raced, after_looks(5), lambda lower, upper: reports.append((lower, upper)))
+    with patch.object(dolls, "INTERPRETED_STEPS", 100), _without_numba():
+        close_gap(
+            sets,
+            _packing_of(sets),
+            raced,
+            after_looks(5),
+            lambda lower, upper: reports.append((lower, upper)),
+        )
     assert raced.finished.is_set(), "the solvers must be told to stop"
     assert all(lower <= minimum <= upper for lower, upper in reports)
     for bounds in (alone, paused, raced):
@@ -170,12 +264,11 @@ def stopped_solvers_bracket_the_minimum(
     effort=0.4,
 )
 def a_packing_as_large_as_the_cover_is_found(
-    sets: Sets, tight_packing: Callable[..., list[int] | None] = solvers.tight_packing
+    sets: Sets, tight_packing: Callable[..., list[int] | None] = packings.tight_packing
 ) -> None:
     """Given a minimum certificate, the SAT search finds as many disjoint deceivers whenever there
     are so many."""
-    bounds = _Watched(sets)
-    bounds.improve(CoreSearch(sets, bounds).cover())
+    bounds = _to_the_end(cores.core_search, sets)
     packing = tight_packing(dict(enumerate(sets)), bounds.cover)
     if packing is None:
         families = combinations(set(bounds.sets), len(bounds.cover))
