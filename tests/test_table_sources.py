@@ -36,6 +36,7 @@ ORDINARY = {
     "rows.CSV.GZ": (gzip.compress(csv().encode()), T),
     "records.json": (json.dumps(RECORDS, indent=2), T),
     "wrapped.json": (json.dumps({"version": 2, "samples": RECORDS}), T),
+    "records.jsonl": (json.dumps(RECORDS, indent=2), T),
     "lines.json": (lines(*RECORDS), T),
     "utf16.tsv": (csv().replace(",", "\t").encode("utf-16"), T),
     "nested.jsonl": (NESTED, T.replace("score", "data.correct")),
@@ -295,9 +296,24 @@ def test_a_frame_is_a_table(kind, shape):
         ec.certify(frame)
 
 
+def test_a_certificate_of_a_frame_is_verified_against_it(tmp_path):
+    frame = pl.DataFrame({"e": ["x", "y"], "a": [-0.0, 1.0], "b": [0.0, 0.0]})
+    ec.certify(ec.read_source(frame, example="e", ones="wrong"), output=tmp_path / "c.json")
+    assert ec.verify(tmp_path / "c.json", source=frame)
+    assert not ec.verify(tmp_path / "c.json", source=frame.with_columns(b=1))
+    with pytest.raises(ec.InputError, match="row 2: missing outcome, as column 'a' holds 'NaN'"):
+        errors_in(
+            frame.with_columns(a=pl.Series([1, float("nan")], strict=False)),
+            example="e",
+            ones="wrong",
+        )
+
+
 def test_the_rows_of_a_frame_are_examples():
     cells = {"a": [True, False, False], "b": [True, True, False]}
     labelled = pd.DataFrame(cells, index=list("xyz"))
+    with pytest.raises(ec.InputError, match=r"read_source\(…, ones='correct'\)"):
+        ec.certify(pd.DataFrame(cells))
     assert errors_in(labelled, ones="wrong") == {"a": {"x"}, "b": {"x", "y"}}
     assert errors_in(pl.DataFrame(cells), ones="correct") == {"a": {"1", "2"}, "b": {"2"}}
     with pytest.raises(ec.InputError, match="missing outcome"):

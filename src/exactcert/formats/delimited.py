@@ -111,7 +111,9 @@ def _too_long(row: int, cells: int, header: Record) -> str:
 
 def _has_row_names(columns: list[pl.Series], header_line: str) -> bool:
     """R's write.table starts each row with its number or quoted name, which the header leaves out."""
-    first, last = (column.fill_null("") for column in (columns[0], columns[-1]))
+    first, last = (
+        column.fill_null("").str.strip_chars(PADDING) for column in (columns[0], columns[-1])
+    )
     names = first.filter(first != "")
     is_marked = header_line.startswith('"') or names.str.contains("^[0-9]+$").all()
     return is_marked and (first != "").equals(last != "") and names.is_unique().all()

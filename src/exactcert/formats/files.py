@@ -16,6 +16,8 @@ PathLike = str | os.PathLike[str]
 ENCODING = "utf-8-sig"
 
 MEGABYTE = 1 << 20
+MOST_DOCUMENT_BYTES = 1024 * MEGABYTE
+"""For JSON or XML that is parsed in one piece."""
 MOST_UNPACKED_BYTES = 2048 * MEGABYTE
 FREELY_UNPACKED_BYTES, MOST_EXPANSION = 256 * MEGABYTE, 100
 """Past that size, a packed file may hold only so many times its own size."""

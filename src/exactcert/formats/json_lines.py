@@ -16,39 +16,53 @@ import polars as pl
 
 from exactcert.formats.columns import end_to_end
 from exactcert.formats.fields import Steps, Wanted, blank, dotted, from_records, steps_to
-from exactcert.formats.files import MEGABYTE, open_utf8, read_utf8
+from exactcert.formats.files import (
+    MEGABYTE,
+    MOST_DOCUMENT_BYTES,
+    open_utf8,
+    require_at_most,
+    suffix_of,
+)
 from exactcert.spec.types.errors import InputError
 
 BYTES_AT_ONCE = 4 * MEGABYTE
-MOST_DOCUMENT_BYTES = 1024 * MEGABYTE
 _LEAST_ROUNDED = 2.0**53
 # Python's own json module writes NaN and Infinity, though JSON has no such numbers.
 _AS_SPELLED = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=lambda _: None)
 _TWO_LINES_OF_OBJECTS = re.compile(rb"\s*\{[^\n]*\}\s*\n\s*\{")
 
 
-def read_json_lines(path: Path, wanted: Wanted) -> list[pl.Series]:
+def read_json(path: Path, wanted: Wanted) -> list[pl.Series]:
+    """Either form. People save each under the other's ending, so the content decides if it can."""
+    with open_utf8(path) as file:
+        with _rewinding(file):
+            opening = file.read(MEGABYTE).lstrip()
+        is_named_as_lines = suffix_of(path) != ".json" and not opening.startswith(b"[")
+        if is_named_as_lines or _TWO_LINES_OF_OBJECTS.match(opening):
+            return _read_lines(file, wanted)
+        with _rewinding(file):
+            require_at_most(file.seek(0, io.SEEK_END), MOST_DOCUMENT_BYTES)
+        return _read_records(file.read().decode(), wanted)
+
+
+def _read_lines(file: BinaryIO, wanted: Wanted) -> list[pl.Series]:
     """An object a line."""
     texts = pl.Categorical(pl.Categories.random())
-    with open_utf8(path) as file:
-        if columns := _plain(file, wanted, texts):
-            return columns
-        batches, line = [], 1
-        for content in _batches(file):
-            columns = _plain(io.BytesIO(content), wanted, texts)
-            batches.append(columns or _as_spelled(content, wanted, line))
-            line += content.count(b"\n")
-            if wanted.is_preview:
-                break
+    if columns := _plain(file, wanted, texts):
+        return columns
+    batches, line = [], 1
+    for content in _batches(file):
+        columns = _plain(io.BytesIO(content), wanted, texts)
+        batches.append(columns or _as_spelled(content, wanted, line))
+        line += content.count(b"\n")
+        if wanted.is_preview:
+            break
     return _joined([columns for columns in batches if columns])
 
 
-def read_json_records(path: Path, wanted: Wanted) -> list[pl.Series]:
-    """A list of objects, which may be the one such list in an object. Or else JSON Lines."""
-    with open_utf8(path) as file:
-        if _TWO_LINES_OF_OBJECTS.match(file.readline() + file.read(MEGABYTE)):
-            return read_json_lines(path, wanted)
-    records = _parsed(read_utf8(path, MOST_DOCUMENT_BYTES).decode(), line=1)
+def _read_records(text: str, wanted: Wanted) -> list[pl.Series]:
+    """A list of objects, which may be the one such list in an object."""
+    records = _parsed(text, line=1)
     if isinstance(records, dict):
         keys = [key for key, value in records.items() if _are_records(value)]
         if len(keys) > 1:
@@ -119,7 +133,7 @@ def _plain(file: BinaryIO, wanted: Wanted, texts: pl.Categorical) -> list[pl.Ser
             return None
         with _rewinding(file):
             frame = pl.read_ndjson(file, schema=_schema(kinds))
-    except pl.exceptions.PolarsError:
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
         return None
     columns = {key: blank(key, len(frame)) for key in first}
     for steps, kind in kinds.items():

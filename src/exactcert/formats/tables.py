@@ -18,7 +18,7 @@ from exactcert.formats.fields import Wanted
 from exactcert.formats.files import suffix_of
 from exactcert.formats.frames import from_frame
 from exactcert.formats.headers import HEADER_WITHIN_LINES, Record, find_header
-from exactcert.formats.json_lines import read_json_lines, read_json_records
+from exactcert.formats.json_lines import read_json
 from exactcert.formats.name_lists import PADDING
 from exactcert.spec.types.errors import InputError
 
@@ -174,10 +174,8 @@ def read_tables(path: Path, wanted: Wanted) -> dict[str, Table]:
     try:
         if suffix in (".csv", ".tsv", ".tab", ".txt"):
             return {"": Table.below(*read_delimited(path, [*wanted.read, *wanted.ignored]))}
-        if suffix in (".jsonl", ".ndjson"):
-            return {"": Table.of(read_json_lines(path, wanted))}
-        if suffix == ".json":
-            return {"": Table.of(read_json_records(path, wanted))}
+        if suffix in (".json", ".jsonl", ".ndjson"):
+            return {"": Table.of(read_json(path, wanted))}
         if is_packed:
             raise InputError("only CSV, TSV and JSON are read from a .gz file; unpack it")
         if suffix in (".parquet", ".pq"):

@@ -3,10 +3,8 @@
 from pathlib import Path
 from xml.etree import ElementTree
 
-from exactcert.formats.files import MEGABYTE, read_utf8
+from exactcert.formats.files import MOST_DOCUMENT_BYTES, read_utf8
 from exactcert.spec.types.errors import InputError
-
-MOST_BYTES = 1024 * MEGABYTE
 
 
 class _WithoutDoctype(ElementTree.TreeBuilder):
@@ -20,6 +18,8 @@ def read_xml(path: Path) -> ElementTree.Element:
     """The root element."""
     parser = ElementTree.XMLParser(target=_WithoutDoctype())
     try:
-        return ElementTree.fromstring(read_utf8(path, MOST_BYTES).decode().lstrip(), parser)
+        return ElementTree.fromstring(
+            read_utf8(path, MOST_DOCUMENT_BYTES).decode().lstrip(), parser
+        )
     except ElementTree.ParseError as error:
         raise InputError(f"invalid XML: {error}") from None

@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
+from exactcert.formats.name_lists import clean_name
 from exactcert.formats.suites.mutants import Fate, Mutant, MutationReport, told_apart
 from exactcert.formats.xml_documents import read_xml
 from exactcert.spec.types.errors import InputError
@@ -41,7 +42,7 @@ def read_pit(path: Path) -> MutationReport:
 
 def _mutant(entry: Element, number: int) -> Mutant:
     def text(tag: str) -> str:
-        return entry.findtext(tag, "").strip()
+        return clean_name(entry.findtext(tag, ""))
 
     status = entry.get("status", "")
     if status not in _FATES:
@@ -60,7 +61,7 @@ def _tests(entry: Element, tag: str) -> list[str]:
             tests[-1] += _SEPARATOR + part
         else:
             tests.append(part)
-    return [test.strip() for test in tests if test.strip()]
+    return list(filter(None, map(clean_name, tests)))
 
 
 def _ends_inside_parameters(text: str) -> bool:

@@ -6,12 +6,12 @@ from typing import Any, NotRequired
 from pydantic_core import from_json
 from typing_extensions import TypedDict
 
-from exactcert.formats.files import MEGABYTE, read_utf8
+from exactcert.formats.files import MOST_DOCUMENT_BYTES, read_utf8
 from exactcert.formats.json_documents import validated
+from exactcert.formats.name_lists import clean_name
 from exactcert.formats.suites.mutants import Fate, Mutant, MutationReport, shortened, told_apart
 from exactcert.spec.types.errors import InputError
 
-MOST_BYTES = 1024 * MEGABYTE
 _MAJOR_VERSIONS = ("1", "2")
 _FATES = {
     "Killed": Fate.KILLED,
@@ -62,7 +62,7 @@ class _Report(TypedDict):
 
 def read_stryker(path: Path) -> MutationReport:
     """Tests go by their names, and mutants by their place, their kind and their id."""
-    content = read_utf8(path, MOST_BYTES)
+    content = read_utf8(path, MOST_DOCUMENT_BYTES)
     try:
         fields = from_json(content)
     except ValueError as error:
@@ -96,7 +96,7 @@ def _test_names(report: _Report, entries: list[_Mutant]) -> dict[str, str]:
         others = [test for entry in entries for test in entry.get("coveredBy") or []]
         return {str(test): str(test) for test in killers + others}
     tests = {
-        str(test["id"]): (test["name"], name)
+        str(test["id"]): (clean_name(test["name"]), name)
         for name, file in zip(shortened(list(files)), files.values(), strict=True)
         for test in file["tests"]
     }

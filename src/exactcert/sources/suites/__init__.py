@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from exactcert.formats.files import read_utf8, suffix_of
+from exactcert.formats.files import MOST_DOCUMENT_BYTES, read_utf8, suffix_of
 from exactcert.sources.files import read_file
 from exactcert.sources.source import Location, Reader, Source, SourceOptions
 
@@ -17,8 +17,8 @@ def _is_stryker(location: Location) -> bool:
     """Any other JSON is a table. If the file cannot be read, the reader of tables says why."""
     if isinstance(location, str) and suffix_of(Path(location)) == ".json":
         with suppress(OSError, ValueError):
-            content = read_utf8(Path(location))
-            has_the_keys = b'"schemaVersion"' in content and b'"files"' in content
+            content = read_utf8(Path(location), MOST_DOCUMENT_BYTES)
+            has_the_keys = b'"files"' in content and b'"mutants"' in content
             return _AN_OBJECT.match(content) is not None and has_the_keys
     return False
 

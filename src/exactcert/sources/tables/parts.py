@@ -11,6 +11,7 @@ import polars as pl
 from exactcert.formats.columns import end_to_end
 from exactcert.formats.fields import Wanted
 from exactcert.formats.files import blaming, require_content
+from exactcert.formats.name_lists import PADDING
 from exactcert.formats.tables import Table, read_tables
 from exactcert.results import counted, some
 from exactcert.sources.source import SourceOptions
@@ -131,10 +132,10 @@ def _cells(table: Table, position: int) -> pl.Series:
 def _file_column(part: Part, positions: list[int], example: int) -> pl.Series:
     """The part's name on each row, except on empty rows and on those that repeat the header."""
     table = part.table
-    examples = table.text(example)
-    is_empty = examples.is_in([""]) & (not table.holds_lists(example))
+    examples = table.as_text(example).fill_null("").str.strip_chars(PADDING)
+    is_empty = (examples == "").to_numpy() & (not table.holds_lists(example))
     if is_empty.any():
         is_empty = np.all([table.text(position).is_in([""]) for position in positions], axis=0)
-    is_header = examples.is_in([table.names[example]])
+    is_header = (examples == table.names[example]).to_numpy()
     choices = pl.Series([part.model, "", FILE_COLUMN])
     return choices.gather(np.select([is_empty, is_header], [1, 2], default=0))

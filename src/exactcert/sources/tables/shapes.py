@@ -149,6 +149,8 @@ def _layout_needed(files: Sequence[TableFile], options: SourceOptions) -> Layout
     parts = read_parts(list(one_of_each.values())[::-1], Wanted(is_preview=True))
     is_one_model = len(files) > 1 or files[0].is_a_sample_log
     fitting, *others = (fitting_options(part.table, options, is_one_model) for part in parts)
+    if "example" not in fitting and files[0].path.suffix.lower() != ".npy":
+        fitting = {}  # Only an array's rows may go without names.
     if "correct" in fitting and "correct" not in options:
         metrics = [each["correct"] for each in (fitting, *others) if "correct" in each]
         fitting["correct"] = ",".join(dict.fromkeys(metrics))

@@ -107,14 +107,17 @@ class _Survey:
 
 
 def _wide(survey: _Survey) -> Options:
-    """A column that names each row, and outcomes beside it."""
+    """Columns of outcomes, and one that names each row unless there is no other."""
     models = set(survey.outcomes)
     others = [title for title in survey.free if title not in models]
     unique = [title for title in others or survey.free[:1] if not survey.repeats(title)]
     example = survey.column_for("example", unique) or next(iter(unique), None)
+    ones = {"ones": survey.given.get("ones", "correct")}
+    if example is None and not others:
+        return ones
     if example is None or survey.repeats(example):
         return {}
-    options: Options = {"example": example, "ones": survey.given.get("ones", "correct")}
+    options: Options = {"example": example, **ones}
     if ignored := [title for title in others if title != example]:
         options["ignore"] = ignored
     return options
