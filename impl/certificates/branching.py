@@ -10,8 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from exactcert.impl.certificates.costs import Integers
 from exactcert.impl.certificates.integer_programs import covering_program
-from exactcert.impl.certificates.multicovers import Flags, Integers, Multicover, rounded_down
+from exactcert.impl.certificates.multicovers import Flags, Multicover, rounded_down
 from exactcert.impl.runtime.arrays import Floats, Indices
 from exactcert.impl.runtime.deadline import Deadline
 from exactcert.spec.types.certificates import Branch, Packing, Proof

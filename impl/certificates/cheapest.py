@@ -3,9 +3,10 @@
 from contextlib import suppress
 
 from exactcert.impl.certificates.branching import BranchAndBound, GaveUp
+from exactcert.impl.certificates.costs import Incumbent
 from exactcert.impl.certificates.dominance import reduced
 from exactcert.impl.certificates.integer_programs import branch_and_cut_with_costs
-from exactcert.impl.certificates.multicovers import Flags, Incumbent, Multicover, greedy_cover
+from exactcert.impl.certificates.multicovers import Flags, Multicover, greedy_cover
 from exactcert.impl.certificates.relaxation import good_weights, narrowed
 from exactcert.impl.certificates.search import minimum_cover
 from exactcert.impl.runtime.deadline import Deadline

@@ -89,12 +89,15 @@ class IndexedErrors:
 
     def transposed(self) -> tuple[Indices, "IndexedErrors"]:
         """The points that are in any set, and for each of them the hypotheses that err there."""
-        # The narrowest type lets NumPy use a radix sort.
-        order = np.argsort(self.points.astype(np.min_scalar_type(self.width)), kind="stable")
-        ordered = self.points[order]
-        starts = np.flatnonzero(np.diff(ordered, prepend=-1))
+        # To sort one number for each entry is several times faster than to find their order.
+        shift = len(self).bit_length()
+        cells = np.sort((self.points << shift) | self.owners())
+        ordered, owners = cells >> shift, cells & ((1 << shift) - 1)
+        is_first = np.ones(len(ordered), dtype=bool)
+        is_first[1:] = ordered[1:] != ordered[:-1]
+        starts = np.flatnonzero(is_first)
         offsets = np.append(starts, len(ordered))
-        return ordered[starts], IndexedErrors(offsets, self.owners()[order], len(self))
+        return ordered[starts], IndexedErrors(offsets, owners, len(self))
 
     def sums(self, values: NDArray[Any]) -> NDArray[Any]:
         """For each set, none of which is empty, the total of its points' values."""
@@ -119,7 +122,13 @@ class IndexedErrors:
         """A word for each hypothesis, which is the same for those alike on these rising points."""
         shown = self.restricted_to(points)
         salts = generator.integers(1 << 64, size=len(points), dtype=np.uint64)
-        totals = np.cumsum(np.append(np.uint64(0), salts[np.searchsorted(points, shown.points)]))
+        if self.width <= len(self.points):  # A table is quicker than a search, where it fits.
+            table = np.zeros(self.width, dtype=np.uint64)
+            table[points] = salts
+            salted = table[shown.points]
+        else:
+            salted = salts[np.searchsorted(points, shown.points)]
+        totals = np.cumsum(np.append(np.uint64(0), salted))
         return np.diff(totals[shown.offsets])
 
     def lists(self) -> list[list[int]]:

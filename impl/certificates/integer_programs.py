@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from exactcert.impl.certificates.bounds import Bounds
+from exactcert.impl.certificates.costs import Incumbent
 from exactcert.impl.certificates.error_sets import IndexedErrors
-from exactcert.impl.certificates.multicovers import Flags, Incumbent, Multicover, trimmed
+from exactcert.impl.certificates.multicovers import Flags, Multicover, trimmed
 from exactcert.impl.runtime.arrays import Floats, Indices, indices, offsets_of
 from exactcert.impl.runtime.deadline import Deadline
 

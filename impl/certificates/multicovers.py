@@ -1,25 +1,27 @@
 """Covering with costs and demands: the cheapest points, of which each set has as many as it demands."""
 
-import heapq
 import math
-import threading
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from exactcert.impl.certificates.costs import Costs, Integers
 from exactcert.impl.certificates.error_sets import IndexedErrors
-from exactcert.impl.runtime.arrays import Floats, Indices, indices, offsets_of
-
-Integers = NDArray[np.object_]
-"""Python's own, which are exact at any size."""
+from exactcert.impl.runtime.arrays import Floats, Indices, indices, offsets_of, runs
 
 Flags = NDArray[np.bool_]
 
 HIGHEST_PRICE = 1 << 20
 """Costs are scaled down to this before they become floats, as HiGHS's tolerances are absolute."""
+
+LEAST_PRICE = 1e-12
+"""Added to each price, so that of two free columns the one that meets more rows comes first."""
+
+LEADERS = 1024
+"""The greedy search compares only about so many columns at each step."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,18 +112,23 @@ class Multicover:
 
 
 def multicover(
-    sets: IndexedErrors, demands: Indices, cost_of: Callable[[int], int], keep: Collection[int]
+    sets: IndexedErrors, demands: Indices, costs: Costs, keep: Collection[int]
 ) -> Multicover:
     """The problem of meeting the demands, once the points to `keep` are taken."""
     others = sets.without(indices(keep))
     demands = demands - (sets.counts() - others.counts())
     unmet = np.flatnonzero(demands > 0)
     points, columns = others.select(unmet).transposed()
-    costs = np.array(list(map(cost_of, points.tolist())), dtype=object)
-    order = np.argsort(costs, kind="stable")
-    rows = columns.select(order).transposed()[1]
-    paid = sum(map(cost_of, keep))
-    return Multicover(rows, demands[unmet], costs[order], unmet, points[order], tuple(keep), paid)
+    order = costs.cheapest_first(points)
+    return Multicover(
+        rows=columns.select(order).transposed()[1],
+        demands=demands[unmet],
+        costs=costs.of(points[order]),
+        sets=unmet,
+        points=points[order],
+        taken=tuple(keep),
+        paid=costs.total(keep),
+    )
 
 
 def rounded_down(values: Floats) -> Integers:
@@ -135,68 +142,28 @@ def joined(first: IndexedErrors, second: IndexedErrors) -> IndexedErrors:
     return IndexedErrors(offsets, np.append(first.points, second.points), first.width)
 
 
-class Incumbent:
-    """The cheapest cover and the highest bound so far, which any thread may improve."""
-
-    def __init__(
-        self,
-        points: tuple[int, ...],
-        bound: int,
-        cost_of: Callable[[int], int],
-        on_change: Callable[["Incumbent"], None],
-    ) -> None:
-        self.points, self.bound, self.cost = points, bound, sum(map(cost_of, points))
-        self._cost_of, self._on_change = cost_of, on_change
-        self._lock = threading.Lock()
-
-    @property
-    def is_cheapest(self) -> bool:
-        """Whether the cost has met the bound."""
-        return self.cost <= self.bound
-
-    def offer(self, points: Iterable[int]) -> None:
-        """Take this cover if it is cheaper, or as cheap and smaller."""
-        cover = tuple(points)
-        cost = sum(map(self._cost_of, cover))
-        with self._lock:
-            if (cost, len(cover)) < (self.cost, len(self.points)):
-                self.points, self.cost = cover, cost
-                self._on_change(self)
-
-    def raise_bound(self, bound: int) -> None:
-        """Take a bound that holds for every cover that is cheaper than ours."""
-        with self._lock:
-            if min(bound, self.cost) > self.bound:
-                self.bound = min(bound, self.cost)
-                self._on_change(self)
-
-
 def greedy_cover(
     problem: Multicover, start: Flags | None = None, prices: Floats | None = None
 ) -> Flags:
     """To `start`, keep adding the column of the lowest price for each unmet row. Then trim."""
     is_chosen = np.zeros(len(problem.points), dtype=bool) if start is None else start.copy()
-    prices = problem.prices if prices is None else prices
+    prices = (problem.prices if prices is None else prices) + LEAST_PRICE
     lacking = problem.demands - problem.times_met(is_chosen)
-    gains = problem.columns.sums((lacking > 0).astype(np.int64))
-    price_of, offsets = prices.tolist(), problem.rows.offsets.tolist()
-    useful = np.flatnonzero(~is_chosen & (gains > 0))
-    promises = zip(useful.tolist(), gains[useful].tolist(), strict=True)
-    heap = [(price_of[column] / gain, -gain, column) for column, gain in promises]
-    heapq.heapify(heap)
-    unmet = np.count_nonzero(lacking > 0)
-    while unmet:
-        _, promised, column = heapq.heappop(heap)
-        gain = int(gains[column])
-        if gain == -promised:
-            is_chosen[column] = True
+    gains = np.where(is_chosen, 0, problem.columns.sums((lacking > 0).astype(np.int64)))
+    offsets = problem.rows.offsets
+    while len(useful := np.flatnonzero(gains > 0)):
+        # Gains only fall, so no other column can overtake the leaders while one is as good as this.
+        worth = gains[useful] / prices[useful]
+        threshold = np.partition(worth, -min(len(worth), LEADERS))[-min(len(worth), LEADERS)]
+        leaders = useful[worth >= threshold]
+        their_prices = prices[leaders]
+        while (worth := gains[leaders] / their_prices)[at := worth.argmax()] >= threshold:
+            column = leaders[at]
+            is_chosen[column], gains[column] = True, 0
             rows = problem.rows_in(column)
             lacking[rows] -= 1
-            for row in rows[lacking[rows] == 0].tolist():
-                gains[problem.rows.points[offsets[row] : offsets[row + 1]]] -= 1
-                unmet -= 1
-        elif gain:
-            heapq.heappush(heap, (price_of[column] / gain, -gain, column))
+            met = rows[lacking[rows] == 0]
+            np.subtract.at(gains, problem.rows.points[runs(offsets, met)[1]], 1)
     return trimmed(problem, is_chosen)
 
 

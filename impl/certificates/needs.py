@@ -8,6 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
+from exactcert.impl.certificates.costs import Costs
 from exactcert.impl.certificates.error_sets import ErrorSets, errors_among
 from exactcert.impl.certificates.multicovers import Multicover, joined, multicover
 from exactcert.impl.runtime.arrays import Indices, Words, indices
@@ -30,7 +31,7 @@ class Needs:
     """Every need of a question about these errors, which the `barred` points do not meet."""
 
     def __init__(self, errors: ErrorSets, question: Question, barred: Indices) -> None:
-        self.question = question
+        self.question, self.costs = question, Costs(question.costs)
         self._generator = np.random.default_rng(0)
         is_deceiver = errors.counts() > question.mistakes
         self.errors = errors.without(barred) if len(barred) else errors
@@ -100,7 +101,7 @@ class Needs:
         caught, apart = pairs[is_to_catch, 0], pairs[~is_to_catch]
         sets = joined(self.errors.select(caught).indexed(), self.errors.differences(*apart.T))
         demands = np.append(self.demands[caught], np.ones(len(apart), dtype=np.int64))
-        return multicover(sets, demands, self.question.cost_of, taken)
+        return multicover(sets, demands, self.costs, taken)
 
 
 def _least(items: Indices, sizes: Indices, most: int) -> Indices:

@@ -9,7 +9,7 @@ from functools import reduce
 
 import numpy as np
 
-from exactcert.impl.certificates.multicovers import Incumbent
+from exactcert.impl.certificates.costs import Incumbent
 from exactcert.impl.certificates.needs import Needs
 from exactcert.impl.runtime.arrays import Indices, Words
 from exactcert.impl.runtime.deadline import Deadline
@@ -47,13 +47,12 @@ class OutcomeSearch:
         failing = columns.sums(np.uint64(1) << np.arange(len(wrong), dtype=np.uint64))
         everyone = np.array([(1 << (len(wrong) + 1)) - 1], dtype=np.uint64)
         self.groups = reduce(_split, failing[np.isin(points, list(question.keep))], everyone)
-        self.kept, self.paid = tuple(question.keep), sum(map(question.cost_of, question.keep))
-        costs = np.array([min(question.cost_of(point), MOST_COST) for point in points.tolist()])
-        by_cost = np.argsort(costs, kind="stable")
+        self.kept, self.paid = tuple(question.keep), needs.costs.total(question.keep)
+        by_cost = needs.costs.cheapest_first(points)
         cheapest_of_each = by_cost[np.sort(np.unique(failing[by_cost], return_index=True)[1])]
         self.points: Indices = points[cheapest_of_each]
         self.failing: Words = failing[cheapest_of_each]
-        self.costs: Indices = costs[cheapest_of_each]
+        self.costs = np.minimum(needs.costs.of(self.points), MOST_COST).astype(np.int64)
         self.searches: dict[int, Steps] = {}
 
     def run(self, deadline: Deadline) -> None:

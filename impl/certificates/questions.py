@@ -7,17 +7,14 @@ import numpy as np
 
 from exactcert.impl.certificates.bounds import Report
 from exactcert.impl.certificates.cheapest import solve
+from exactcert.impl.certificates.costs import Incumbent
 from exactcert.impl.certificates.error_sets import ErrorSets, barred_points
-from exactcert.impl.certificates.multicovers import (
-    Flags,
-    Incumbent,
-    Multicover,
-    greedy_cover,
-    trimmed,
-)
+from exactcert.impl.certificates.multicovers import Flags, Multicover, greedy_cover, trimmed
 from exactcert.impl.certificates.needs import TARGET, Needs, Pairs
 from exactcert.impl.certificates.outcomes import OutcomeSearch, counting_helps
+from exactcert.impl.certificates.relaxation import first_weights, raise_bound
 from exactcert.impl.certificates.search import BATCH, POINTS_A_BATCH
+from exactcert.impl.runtime.arrays import distinct, indices
 from exactcert.impl.runtime.deadline import Deadline
 from exactcert.spec.types.certificates import Cover, Question
 
@@ -64,13 +61,16 @@ class _Rounds:
         self, needs: Needs, deadline: Deadline, tell: Callable[[Incumbent], None], batch: int
     ) -> None:
         self.needs, self.question = needs, needs.question
-        self.deadline, self.batch = deadline, batch
+        self.deadline = deadline
         self.kept = tuple(self.question.keep)
-        everything = tuple({*self.kept, *needs.errors.used_points().tolist()})
-        self.best = Incumbent(everything, self._least_cost(), self.question.cost_of, tell)
+        everything = distinct(np.append(needs.errors.used_points(), indices(self.kept)))
+        fewest = max(needs.fewest_points, int(needs.demands.max(initial=0)))
+        least = needs.costs.least_total(fewest, self.kept)
+        self.best = Incumbent(tuple(everything.tolist()), least, needs.costs, tell)
         tell(self.best)
         mean_size = int(needs.counts.sum()) // max(len(needs.counts), 1) + 1
-        self.most_at_once = max(ENTRIES_AT_ONCE // mean_size, batch)
+        self.most_at_once = ENTRIES_AT_ONCE // mean_size + 1
+        self.batch = min(batch, (self.most_at_once >> MOST_DOUBLINGS) + 1)
         first = min(self.most_at_once, batch * (needs.errors.width // POINTS_A_BATCH + 1))
         self._list(needs.unmet(self.kept, first))
         self.is_whole = len(self.listed) < first and not self.question.distinguish
@@ -78,6 +78,7 @@ class _Rounds:
     def run(self) -> Cover:
         best = self.best
         self._complete(self.kept)
+        raise_bound(self.problem, first_weights(self.problem), best)
         counting = OutcomeSearch(self.needs, best) if counting_helps(self.needs, best) else None
         seconds = FIRST_ROUND_SECONDS
         while not best.is_cheapest and not self.deadline.expired:
@@ -104,16 +105,6 @@ class _Rounds:
             if len(self.listed) == listed:
                 return False
         return False
-
-    def _least_cost(self) -> int:
-        """Of those kept, and of the cheapest others that make enough outcomes or meet a demand."""
-        keep, costs = self.question.keep, self.question.costs
-        fewest = max(self.needs.fewest_points, int(self.needs.demands.max(initial=0)))
-        more = max(fewest - len(keep), 0)
-        if costs is None:
-            return len(keep) + more
-        others = sorted(cost for point, cost in costs.items() if point not in keep)
-        return sum(costs[point] for point in keep) + sum(others[:more])
 
     def _list(self, *needs: Pairs) -> None:
         listed = np.concatenate(needs)
@@ -162,7 +153,7 @@ class _Rounds:
             if is_whole and part.cost < best.cost:
                 best.offer(problem.cover_of(trimmed(problem, np.isin(problem.points, part.points))))
 
-        part = Incumbent(best.points, best.bound, self.question.cost_of, pass_on)
+        part = Incumbent(best.points, best.bound, self.needs.costs, pass_on)
         solve(problem, part, limit)
         return part
 

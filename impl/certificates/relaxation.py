@@ -6,12 +6,8 @@ follows from them is then worked out in whole numbers.
 
 import numpy as np
 
-from exactcert.impl.certificates.multicovers import (
-    Incumbent,
-    Multicover,
-    greedy_cover,
-    rounded_down,
-)
+from exactcert.impl.certificates.costs import Incumbent, Integers
+from exactcert.impl.certificates.multicovers import Multicover, greedy_cover, rounded_down
 from exactcert.impl.runtime.arrays import Floats
 from exactcert.impl.runtime.deadline import Deadline
 
@@ -25,14 +21,18 @@ SCALE = 1 << 20
 """Weights are rounded down to this fraction of a unit of cost."""
 
 
+def first_weights(problem: Multicover) -> Floats:
+    """Each column's price is shared among its rows, and a row weighs the least of its shares."""
+    shares = problem.prices / problem.columns.counts()
+    return np.minimum.reduceat(shares[problem.rows.points], problem.rows.offsets[:-1])
+
+
 def good_weights(problem: Multicover, best: Incumbent, deadline: Deadline) -> Floats:
     """Weights in prices, for a high bound. Covers that they suggest on the way go to `best`."""
-    rows, prices = problem.rows, problem.prices
-    shares = prices / problem.columns.counts()
-    weights = best_weights = np.minimum.reduceat(shares[rows.points], rows.offsets[:-1])
+    weights = best_weights = first_weights(problem)
     highest, length, stalled = -np.inf, 1.0, 0
     for step in range(1, MOST_STEPS + 1):
-        reduced = prices - problem.columns.sums(weights)
+        reduced = problem.prices - problem.columns.sums(weights)
         is_worthwhile = reduced < 0
         bound = (weights * problem.demands).sum() + reduced[is_worthwhile].sum()
         stalled += 1
@@ -53,12 +53,18 @@ def good_weights(problem: Multicover, best: Incumbent, deadline: Deadline) -> Fl
     return best_weights
 
 
-def narrowed(problem: Multicover, weights: Floats, best: Incumbent) -> Multicover:
-    """Raise the bound. Then keep of the problem only what a cover cheaper than `best` could use."""
+def raise_bound(problem: Multicover, weights: Floats, best: Incumbent) -> tuple[int, Integers]:
+    """Give `best` the bound of these weights. Returns it, and the reduced costs, both times `SCALE`."""
     whole = rounded_down(weights * float(SCALE * problem.price_unit))
     reduced = SCALE * problem.costs - problem.columns.sums(whole)
     scaled_bound = (whole * problem.demands).sum() + reduced[reduced < 0].sum()
     best.raise_bound(problem.paid - (-scaled_bound // SCALE))  # Rounded up.
+    return scaled_bound, reduced
+
+
+def narrowed(problem: Multicover, weights: Floats, best: Incumbent) -> Multicover:
+    """Raise the bound. Then keep of the problem only what a cover cheaper than `best` could use."""
+    scaled_bound, reduced = raise_bound(problem, weights, best)
     # To take a column adds its reduced cost to the bound, and to leave it out takes that off.
     room = SCALE * (best.cost - 1 - problem.paid) - scaled_bound
     is_possible = reduced <= room

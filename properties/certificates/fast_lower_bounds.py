@@ -7,6 +7,7 @@ from itertools import combinations, combinations_with_replacement, product
 import numpy as np
 from hypothesis import strategies as st
 
+from exactcert.impl.certificates.costs import Costs
 from exactcert.impl.certificates.error_sets import from_lists
 from exactcert.impl.certificates.lower_bounds import prove_lower_bound
 from exactcert.impl.certificates.multicovers import multicover
@@ -120,7 +121,7 @@ def the_minimum_has_a_proof_and_no_more_has(
     """The search proves the true minimum to the checker's satisfaction, and never one more."""
     errors, size = from_lists(case.sets, 2 * WIDTH), minimum(case.deceivers)
     names = range(len(errors)), range(errors.width)
-    problem = multicover(errors, np.ones(len(errors), dtype=np.int64), lambda _: 1, keep=())
+    problem = multicover(errors, np.ones(len(errors), dtype=np.int64), Costs(None), keep=())
     needs: dict[Subject, Need] = {name: Need(points) for name, points in case.deceivers.items()}
     proof = prove(problem, size, *names, Deadline())
     assert proof is not None

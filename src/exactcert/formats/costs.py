@@ -15,6 +15,7 @@ COST_TITLES = ("cost", "seconds", "duration", "time", "price", "weight")
 MOST_DIGITS = 40
 """On each side of the point."""
 
+_TOO_LARGE = 10**MOST_DIGITS
 _GROUPED = re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
 _DECIMAL_COMMA = re.compile(r"([1-9]\d{0,2}(\.\d{3})+|\d+),\d+([eE][-+]?\d+)?")
 _POINT_OR_GROUP = re.compile(r"[1-9]\d{0,2}\.\d{3}")
@@ -32,9 +33,9 @@ class WrittenCost:
 def exact_cost(value: Number, what: str) -> Fraction:
     """A number that is 0 or more. `what` names it in a refusal."""
     cost = exact_number(value, what)
-    if cost < 0:
+    if cost.numerator < 0:
         raise InputError(f"{what} must be 0 or more, not {value}")
-    if cost >= 10**MOST_DIGITS or cost.denominator > 10**MOST_DIGITS:
+    if cost.numerator >= _TOO_LARGE * cost.denominator or cost.denominator > _TOO_LARGE:
         raise InputError(f"{what} has more than {MOST_DIGITS} digits before or after its point")
     return cost
 
