@@ -242,16 +242,16 @@ def missed_by(errors: ErrorSets, points: Iterable[int]) -> Indices:
 def errors_among(errors: ErrorSets, points: Iterable[int]) -> NDArray[np.unsignedinteger]:
     """At how many of these points each hypothesis errs, in the narrowest type that holds that."""
     sample = indices(points)
-    counts = (part.restricted_to(sample).counts() for part in _in_parts(errors))
+    counts = (part.restricted_to(sample).counts() for part in in_parts(errors))
     return np.concatenate([some.astype(np.min_scalar_type(len(sample))) for some in counts])
 
 
 def total_errors(errors: ErrorSets) -> int:
     """How many errors the hypotheses have in all."""
-    return sum(int(part.counts().sum()) for part in _in_parts(errors))
+    return sum(int(part.counts().sum()) for part in in_parts(errors))
 
 
-def _in_parts(errors: ErrorSets) -> list[ErrorSets]:
+def in_parts(errors: ErrorSets) -> list[ErrorSets]:
     """Views of the hypotheses, since a copy of a large class takes half a gigabyte."""
     if isinstance(errors, IndexedErrors):
         return [errors]

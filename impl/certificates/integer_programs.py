@@ -71,10 +71,17 @@ def branch_and_cut_with_costs(problem: Multicover, best: Incumbent, deadline: De
     That closes the gap only while the cost that is left is under a million units.
     """
     highs = covering_program(problem.rows, 1.0, problem.prices, problem.demands)
-    is_in_the_best = np.isin(problem.points, best.points)
-    if problem.is_met_by(is_in_the_best):
-        width = len(problem.points)
-        highs.setSolution(width, np.arange(width), is_in_the_best.astype(np.float64))
+    handed_over: set[int] = set()
+
+    def hand_over(event: Any) -> None:
+        """Covers from elsewhere let HiGHS prune sooner."""
+        if best.cost not in handed_over:
+            handed_over.add(best.cost)
+            is_chosen = np.isin(problem.points, best.points)
+            if problem.is_met_by(is_chosen):
+                event.data_in.setSolution(is_chosen.astype(np.float64))
+
+    highs.cbMipUserSolution.subscribe(hand_over)
 
     def take_cover(is_chosen: Flags) -> None:
         if problem.is_met_by(is_chosen):
