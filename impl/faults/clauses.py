@@ -1,6 +1,8 @@
 """Clauses which say that an input is a test for a fault. A circuit enters only as far as it is read."""
 
 import heapq
+from collections import deque
+from collections.abc import Container
 from itertools import pairwise
 
 import numpy as np
@@ -41,6 +43,17 @@ class Structure:
                 if reader not in seen:
                     seen.add(reader)
                     heapq.heappush(waiting, (self.levels[reader], reader))
+        return nodes
+
+    def surroundings(self, fault: int, window: int, size: int) -> set[int]:
+        """The fault's window and conditions, and the nearest of what they read, to about that size."""
+        conditions = (literal >> 1 for literal in self.conditions[fault])
+        waiting = deque([*conditions, *self.window(self.stems[fault], window)])
+        nodes = set(waiting)
+        while waiting and len(nodes) < size:
+            operands = {literal >> 1 for literal in self.operands[waiting.popleft()]}
+            waiting += operands - nodes
+            nodes |= operands
         return nodes
 
 
@@ -101,11 +114,13 @@ class Copy:
     """The circuit on one unknown input, inside a formula.
 
     A flip is followed through a window of so many nodes, and counts as seen once it leaves that.
-    So every test satisfies the clauses, and if the window holds the whole graph nothing else does.
+    A node outside `within` may take any value. So every test satisfies the clauses, and if both hold
+    the whole graph nothing else does.
     """
 
-    def __init__(self, structure: Structure, formula: Formula, window: int) -> None:
+    def __init__(self, structure: Structure, formula: Formula, window: int, within: Container[int] | None = None) -> None:
         self._structure, self.formula, self._window = structure, formula, window
+        self._within = range(len(structure.operands)) if within is None else within
         self._good = {0: formula.variable()}
         self._inputs: dict[int, int] = {}
         self._seen: dict[int, int] = {}
@@ -135,7 +150,8 @@ class Copy:
         structure, good = self._structure, self._good
         missing, waiting = {root}, [root]
         while waiting:
-            for literal in structure.operands[waiting.pop()]:
+            reader = waiting.pop()
+            for literal in structure.operands[reader] if reader in self._within else ():
                 node = literal >> 1
                 if node not in good and node not in missing:
                     missing.add(node)
@@ -143,6 +159,8 @@ class Copy:
         for node in sorted(missing):
             if node <= structure.inputs:
                 good[node] = self._inputs[node - 1] = self.formula.variable()
+            elif node not in self._within:
+                good[node] = self.formula.variable()
             else:
                 first, second = structure.operands[node]
                 a, b = _signed(good, first), _signed(good, second)

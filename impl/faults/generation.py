@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,48 +20,140 @@ LEAST_NEW_FAULTS = 4
 BIASES = (1 / 2, 1 / 8, 7 / 8, 1 / 32, 31 / 32)
 """The chances of a 1 in random vectors. Uneven ones get through wide gates and long carry chains."""
 
+MOST_CUBES = 16
+STEPS_A_MUTATION = 50_000
+
+MEMORY = 0.95
+"""How much of a method's record is kept from one of its steps to the next."""
+
+_DONE = object()
+
+
+@dataclass
+class _Method:
+    steps: Iterator[None]
+    debt: float = 0.0
+    """The method with the least has the next turn."""
+    work: float = 0.0
+    decided: float = 0.0
+
+    def charge(self, work: int, decided: int) -> None:
+        """Work counts for more, the more of it a fault has lately cost."""
+        self.work = MEMORY * self.work + work
+        self.decided = MEMORY * self.decided + decided
+        self.debt += work * self.work / (self.decided + 1 - MEMORY)
+
+
+class _Cube(NamedTuple):
+    """A vector that is a test for some faults, whatever becomes of the inputs that are not fixed."""
+
+    vector: Vectors
+    is_fixed: Vectors
+
 
 class Generation:
     """Each fault is caught by one of `vectors`, or is redundant, or is `undecided`."""
 
     def __init__(self, simulator: Simulator, solver: Solver, faults: Indices) -> None:
-        self._simulator, self._solver = simulator, solver
+        self._simulator, self._solver, self._random = simulator, solver, simulator.random
         self.vectors: list[Vectors] = []
         self.redundant: list[int] = []
         self.undecided = faults
         self.has_tried_each = False
 
     def steps(self) -> Iterator[None]:
-        """Work until no fault is undecided, with a pause after each step."""
-        random, shape = self._simulator.random, (LANES, self._simulator.graph.inputs)
+        """Work until no fault is undecided, with a pause after each step.
+
+        After random vectors, three methods share the work in proportion to what they decide for it.
+        """
+        shape = (LANES, self._simulator.graph.inputs)
         for bias in BIASES:
-            while self._take_from(random.random(shape) < bias, LEAST_NEW_FAULTS):
+            while self._take_from(self._random.random(shape) < bias, LEAST_NEW_FAULTS):
                 yield
-        conflicts = FIRST_CONFLICTS
+        effort = self._simulator.effort
+        methods = [_Method(self._mutate()), _Method(self._screen()), _Method(self._solve())]
         while len(self.undecided):
-            for fault in self.undecided.tolist():
-                if fault in self.undecided:
-                    with suppress(Undecided):
-                        self._decide(fault, conflicts)
-                    yield
-            self.has_tried_each = True
-            conflicts *= MORE_CONFLICTS
+            method = min(methods, key=lambda method: method.debt)
+            undecided, before = len(self.undecided), effort.steps
+            if next(method.steps, _DONE) is _DONE:
+                methods.remove(method)
+            method.charge(effort.steps - before, undecided - len(self.undecided))
+            yield
         self.has_tried_each = True
 
-    def _decide(self, fault: int, conflicts: int) -> None:
+    def _mutate(self) -> Iterator[None]:
+        """A vector that caught a rare fault is often near a test for another."""
+        random, inputs = self._random, self._simulator.graph.inputs
+        places = np.arange(inputs)
+        while self.vectors:
+            ages = (len(self.vectors) * random.random(LANES) ** 3).astype(int)
+            parents = np.array([self.vectors[-1 - age] for age in ages])
+            # Neighbouring inputs tend to be one bus, so a run of them is set, cleared or spliced in.
+            lengths = np.maximum(inputs, 1) ** random.uniform(-1 / 2, 1, (LANES, 1))
+            is_in_run = abs(places - random.uniform(0, inputs, (LANES, 1))) < lengths / 2
+            runs = random.permutation(parents)
+            runs[0::3], runs[1::3] = False, True
+            is_flipped = random.random(parents.shape) * inputs < random.pareto(1, (LANES, 1))
+            self._simulator.effort.steps += STEPS_A_MUTATION + 4 * parents.size
+            self._take_from(np.where(is_in_run, runs, parents) ^ is_flipped, least=1)
+            yield
+
+    def _screen(self) -> Iterator[None]:
+        for size in self._solver.surroundings:
+            for fault in self._each_undecided():
+                if self._solver.is_redundant_nearby(fault, size):
+                    self._set_aside(fault)
+                yield
+
+    def _solve(self) -> Iterator[None]:
+        conflicts = FIRST_CONFLICTS
+        while True:
+            yield from self._try_each(conflicts)
+            self.has_tried_each = True
+            conflicts *= MORE_CONFLICTS
+            yield
+
+    def _each_undecided(self) -> Iterator[int]:
+        for fault in self._random.permutation(self.undecided).tolist():
+            place = np.searchsorted(self.undecided, fault)
+            if fault in self.undecided[place : place + 1]:
+                yield fault
+
+    def _set_aside(self, fault: int) -> None:
+        self.redundant.append(fault)
+        self.undecided = self.undecided[self.undecided != fault]
+
+    def _try_each(self, conflicts: int) -> Iterator[None]:
+        """Tests are gathered until finding them has cost as much as simulating them will."""
+        effort, cubes = self._simulator.effort, list[_Cube]()
+        simulate_at = 0
+        for fault in self._each_undecided():
+            with suppress(Undecided):
+                self._decide(fault, conflicts, cubes)
+            if cubes and (effort.steps >= simulate_at or len(cubes) == MOST_CUBES):
+                before = effort.steps
+                self._take_from(self._filled(cubes), least=1)
+                cubes, simulate_at = [], effort.steps + (effort.steps - before)
+            yield
+        if cubes:
+            self._take_from(self._filled(cubes), least=1)
+
+    def _decide(self, fault: int, conflicts: int, cubes: list[_Cube]) -> None:
+        """Prove the fault redundant, or add a test for it to the first cube that agrees with that."""
         tests = self._solver.tests_for([fault], conflicts)
         if tests is None:
-            self.redundant.append(fault)
-            self.undecided = self.undecided[self.undecided != fault]
-        else:
-            self._take_from(self._refilled(tests[0], fault), least=1)
+            self._set_aside(fault)
+            return
+        test, needed = tests[0], self._simulator.needed_inputs(tests[0], fault)
+        agreeing = (c for c in cubes if not (c.is_fixed & (c.vector != test))[needed].any())
+        if (cube := next(agreeing, None)) is None:
+            cubes.append(cube := _Cube(test, np.zeros_like(test)))
+        cube.vector[needed], cube.is_fixed[needed] = test[needed], True
 
-    def _refilled(self, test: Vectors, fault: int) -> Vectors:
-        """Tests for the same fault, which may catch others with the inputs that it does not need."""
-        needed = self._simulator.needed_inputs(test, fault)
-        vectors = self._simulator.variations(test)
-        vectors[:, needed] = test[needed]
-        return vectors
+    def _filled(self, cubes: list[_Cube]) -> Vectors:
+        """The cubes in turn, with ever more of their free inputs changed, to catch other faults too."""
+        vectors, is_fixed = np.array(cubes)[np.arange(LANES) % len(cubes)].swapaxes(0, 1)
+        return np.where(is_fixed, vectors, self._simulator.variations(vectors))
 
     def _take_from(self, vectors: Vectors, least: int) -> bool:
         """Keep the best of the vectors for as long as it catches enough. Says whether any did."""

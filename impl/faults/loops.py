@@ -18,17 +18,17 @@ LAST, IDLE = -1, -2
 
 GOOD, FAULTY = 0, 1
 
-STEPS_AN_EVENT = 6
-"""Following a flip through a node takes as long as simulating so many nodes in order."""
-
 
 class Room(NamedTuple):
     """Working memory, which is kept between calls."""
 
     values: Words
+    wanted: Words
+    """For each stem, the lanes in which a fault flips it."""
+    known: Words
+    """Those in which the flip has been followed."""
     observed: Words
-    """For each stem, the lanes in which flipping it changes an output."""
-    is_observed_known: NDArray[np.bool_]
+    """Those in which it changes an output."""
     first_waiting: Indices
     """With `next_waiting`, a queue of nodes for each level."""
     next_waiting: Indices
@@ -41,8 +41,9 @@ def room_for(graph: FaultGraph) -> Room:
     nodes = len(graph.operands)
     return Room(
         values=np.zeros(2 * nodes, dtype=np.uint64),
+        wanted=np.zeros(nodes, dtype=np.uint64),
+        known=np.zeros(nodes, dtype=np.uint64),
         observed=np.zeros(nodes, dtype=np.uint64),
-        is_observed_known=np.zeros(nodes, dtype=bool),
         first_waiting=np.full(nodes, LAST),
         next_waiting=np.full(nodes, IDLE),
         flipped_nodes=np.zeros(nodes, dtype=np.int64),
@@ -51,45 +52,50 @@ def room_for(graph: FaultGraph) -> Room:
 
 
 @Loop
-def detect(graph: FaultGraph, room: Room, inputs: Words, faults: Indices, found: Words) -> int:
-    """Set `found` to the lanes that are tests for each fault. Returns the steps that this took.
-
-    The flip of a stem is followed level by level, through just the nodes that it changes. Faults near
-    the outputs go first, since a flip that has narrowed to a stem which is known can end there.
-    """
-    operands, is_xor, is_output, levels = (
-        graph.operands,
-        graph.is_xor,
-        graph.is_output,
-        graph.levels,
-    )
-    values, observed, is_known, first_waiting, next_waiting, flipped_nodes, flipped_lanes = room
+def activate(graph: FaultGraph, room: Room, inputs: Words, faults: Indices, found: Words) -> None:
+    """Simulate the good circuit, and set `found` to the lanes in which each fault flips its stem."""
+    operands, values = graph.operands, room.values
     values[0], values[1] = NO_LANE, EVERY_LANE
     for node in range(1, len(operands)):
         if node <= graph.inputs:
             value = inputs[node - 1]
         else:
-            value = _gate(is_xor[node], values[operands[node, 0]], values[operands[node, 1]])
+            value = _gate(graph.is_xor[node], values[operands[node, 0]], values[operands[node, 1]])
         values[2 * node], values[2 * node + 1] = value, ~value
-        is_known[node] = False
-    events = 0
-    for place in range(len(faults) - 1, -1, -1):
+        room.wanted[node] = room.known[node] = NO_LANE
+    for place in range(len(faults)):
         fault, lanes = faults[place], EVERY_LANE
         for at in range(graph.condition_starts[fault], graph.condition_starts[fault + 1]):
             lanes &= values[graph.conditions[at]]
-        stem = graph.stems[fault]
-        if lanes and not is_known[stem]:
-            node, level, change, shown = stem, levels[stem], EVERY_LANE, NO_LANE
+        found[place] = lanes
+        room.wanted[graph.stems[fault]] |= lanes
+
+
+@Loop
+def propagate(graph: FaultGraph, room: Room, faults: Indices, found: Words) -> int:
+    """Keep in `found` the lanes in which the flip reaches an output. Returns the events that took.
+
+    A flip is followed level by level, through just the nodes that it changes. Faults near the outputs
+    go first, since a flip that has narrowed to one stem can end there if that stem is known.
+    """
+    operands, is_xor, levels = graph.operands, graph.is_xor, graph.levels
+    values, wanted, known, observed, first_waiting, next_waiting, flipped, flipped_lanes = room
+    events = 0
+    for place in range(len(faults) - 1, -1, -1):
+        stem = graph.stems[faults[place]]
+        if known[stem] != wanted[stem]:
+            node, level, change, shown = stem, levels[stem], wanted[stem], NO_LANE
             waiting = flips = 0
             while True:
-                if is_output[node]:
+                if waiting == 0:
+                    shown |= change & known[node] & observed[node]
+                    change &= ~known[node]
+                if graph.is_output[node]:
                     shown |= change
-                elif waiting == 0 and is_known[node]:
-                    shown |= change & observed[node]
                 elif change:
                     values[2 * node] ^= change
                     values[2 * node + 1] ^= change
-                    flipped_nodes[flips], flipped_lanes[flips] = node, change
+                    flipped[flips], flipped_lanes[flips] = node, change
                     flips += 1
                     for at in range(graph.reader_starts[node], graph.reader_starts[node + 1]):
                         reader = graph.readers[at]
@@ -108,11 +114,11 @@ def detect(graph: FaultGraph, room: Room, inputs: Words, faults: Indices, found:
                 value = _gate(is_xor[node], values[operands[node, 0]], values[operands[node, 1]])
                 change = (value ^ values[2 * node]) & ~shown
             for flip in range(flips):
-                values[2 * flipped_nodes[flip]] ^= flipped_lanes[flip]
-                values[2 * flipped_nodes[flip] + 1] ^= flipped_lanes[flip]
-            observed[stem], is_known[stem] = shown, True
-        found[place] = lanes & observed[stem]
-    return len(operands) + STEPS_AN_EVENT * (len(faults) + events)
+                values[2 * flipped[flip]] ^= flipped_lanes[flip]
+                values[2 * flipped[flip] + 1] ^= flipped_lanes[flip]
+            observed[stem], known[stem] = shown, wanted[stem]
+        found[place] &= observed[stem]
+    return events
 
 
 @loop_helper

@@ -15,10 +15,10 @@ Vectors = NDArray[np.bool_]
 
 LANES = 64
 UNCAUGHT = -1
-STEPS_A_CALL = 3_000
-"""What the Python around a loop costs, in that loop's compiled steps."""
+STEPS_A_CALL, STEPS_A_FAULT, STEPS_AN_EVENT = 2_000, 6, 6
+"""What each costs, where a step is the simulation of one node in order."""
 
-FAULTS_AT_ONCE = 8_192
+FAULTS_AT_ONCE = 2_048
 """A compiled loop cannot be stopped, and takes a fraction of a second on so many."""
 
 
@@ -43,11 +43,14 @@ class Simulator:
     def detect(self, inputs: Words, faults: Indices) -> Words:
         """For each fault the lanes that are tests for it, given a word for each input."""
         found = np.empty(len(faults), dtype=np.uint64)
-        for start in range(0, max(len(faults), 1), FAULTS_AT_ONCE):
+        loops.activate.sized_for(self._loop_steps)(self.graph, self._room, inputs, faults, found)
+        self._spend(len(self.graph.operands) + STEPS_A_FAULT * len(faults))
+        for start in reversed(range(0, len(faults), FAULTS_AT_ONCE)):
             self.deadline.check()
             part = slice(start, start + FAULTS_AT_ONCE)
-            loop = loops.detect.sized_for(self._loop_steps)
-            self._spend(loop(self.graph, self._room, inputs, faults[part], found[part]))
+            propagate = loops.propagate.sized_for(self._loop_steps)
+            events = propagate(self.graph, self._room, faults[part], found[part])
+            self._spend(STEPS_AN_EVENT * events)
         return found
 
     def errors(self, vectors: Vectors, faults: Indices) -> Words:
@@ -93,10 +96,10 @@ class Simulator:
         return np.flatnonzero(needed[:, 1 : self.graph.inputs + 1].any(axis=0))
 
     def variations(self, vector: Vectors) -> Vectors:
-        """The vector, and 63 others that stray ever further from it."""
+        """The vector, and 63 others that stray ever further from it. Each lane may have its own."""
         chances = np.linspace(0, 1, LANES)[:, None] ** 2 / 2
-        self.effort.steps += STEPS_A_CALL + 2 * LANES * len(vector)
-        varied: Vectors = vector ^ (self.random.random((LANES, len(vector))) < chances)
+        self.effort.steps += STEPS_A_CALL + 2 * LANES * self.graph.inputs
+        varied: Vectors = vector ^ (self.random.random((LANES, self.graph.inputs)) < chances)
         return varied
 
     def _spend(self, steps: int) -> None:

@@ -1,15 +1,22 @@
 """Ask a solver for one input that is a test for each of some faults."""
 
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterable, Sequence
+from itertools import combinations
 
 import numpy as np
 
-from exactcert.impl.faults.clauses import Copy, Formula, Structure
+from exactcert.impl.faults.clauses import CONFLICTS_AT_ONCE, Copy, Formula, Structure
 from exactcert.impl.faults.simulation import Simulator, Vectors, in_lanes
 from exactcert.impl.runtime.arrays import indices, unpack
 
 WINDOWS = (1, 24, 400)
 """Most questions are settled near the fault, where that is cheap. The whole graph comes last."""
+
+SURROUNDINGS = (40, 250, 1_000, 3_000)
+"""Most redundancy is plain to see within so many nodes of the fault."""
+
+NODES_A_WINDOW_NODE = 8
 
 SPARE_VARIABLES = 6_000
 """An answer gives each variable a value, so a formula that has grown by so many is started anew."""
@@ -27,6 +34,7 @@ class Solver:
         self.structure = Structure(simulator.graph)
         self._nodes = len(self.structure.operands)
         self._windows = [*(size for size in windows if size < self._nodes), self._nodes]
+        self.surroundings = [size for size in SURROUNDINGS if size < self._nodes]
         self._copies: dict[int, Copy] = {}
 
     def tests_for(self, faults: Sequence[int], conflicts: int) -> Vectors | None:
@@ -46,6 +54,29 @@ class Solver:
             if lanes := np.bitwise_and.reduce(found):
                 return vectors[np.flatnonzero(unpack(np.array([[lanes]]), len(vectors)))]
         raise Undecided
+
+    def test_for_any(self, faults: Sequence[int]) -> Vectors | None:
+        """A test for the first of these faults that has one, however long that takes."""
+        return self._first_test(
+            [fault]
+            for fault in faults
+            if not any(self.is_redundant_nearby(fault, size) for size in self.surroundings)
+        )
+
+    def test_for_any_two(self, faults: Sequence[int]) -> Vectors | None:
+        """A test that two of these faults share, however long that takes."""
+        return self._first_test(combinations(faults, 2))
+
+    def _first_test(self, questions: Iterable[Sequence[int]]) -> Vectors | None:
+        answers = (self.tests_for(faults, sys.maxsize) for faults in questions)
+        return next((tests[0] for tests in answers if tests is not None), None)
+
+    def is_redundant_nearby(self, fault: int, size: int) -> bool:
+        """Whether so many nodes around the fault show that. The cost does not grow with the graph."""
+        window = size // NODES_A_WINDOW_NODE + 1
+        within = self.structure.surroundings(fault, window, size)
+        copy = Copy(self.structure, Formula(self._simulator), window, within)
+        return copy.formula.solve(copy.is_test(fault), CONFLICTS_AT_ONCE) is False
 
     def _copy(self, window: int) -> Copy:
         copy = self._copies.get(window)

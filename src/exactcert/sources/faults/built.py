@@ -30,6 +30,8 @@ MOST_INPUTS_COUNTED, MOST_BITS_COUNTED = 24, 2**34
 
 SECONDS_TO_COUNT = 50.0
 
+_SOLVER = "the SAT solver Glucose, asked afresh"
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class BuiltFaults(FaultSource):
@@ -83,18 +85,13 @@ class BuiltFaults(FaultSource):
         named = sorted(set(positions(circuit.names, hypotheses).values()))
 
         solver = Solver(simulator)
-        for questions, answer in (
-            (combinations(missed, 1), "no input shows the indistinguishable faults"),
-            (combinations(named, 2), "no two faults of the witness share a test"),
-        ):
-            has_been_asked = False
-            for faults in questions:
-                has_been_asked = True
-                if (tests := solver.tests_for(faults, sys.maxsize)) is not None:
-                    vectors = _with_vector(vectors, tests[0])
-                    break
-            if has_been_asked:
-                trusts.append(f"the SAT solver Glucose, asked afresh, that {answer}")
+        for test in (solver.test_for_any(missed), solver.test_for_any_two(named)):
+            if test is not None and not (vectors == test).all(axis=1).any():
+                vectors = np.vstack((vectors, test))
+        if missed:
+            trusts.append(f"{_SOLVER}, that no input shows the indistinguishable faults")
+        if len(named) > 1:
+            trusts.append(f"{_SOLVER}, that no two faults of the witness share a test")
 
         caught = np.flatnonzero(first_tests != UNCAUGHT)
         in_full = indices([*missed, *named])
@@ -150,8 +147,3 @@ class BuiltFaults(FaultSource):
     def _fits(self, most_inputs: int, most_bits: int) -> bool:
         inputs = self.circuit.inputs
         return inputs <= most_inputs and len(self.circuit.faults) * 2**inputs <= most_bits
-
-
-def _with_vector(vectors: Vectors, vector: Vectors) -> Vectors:
-    is_new = not (vectors == vector).all(axis=1).any()
-    return np.vstack((vectors, vector)) if is_new else vectors
