@@ -8,6 +8,8 @@ from itertools import pairwise
 import numpy as np
 from pysat.solvers import Glucose4
 
+from exactcert.impl.circuits.graph import AND, XOR
+from exactcert.impl.circuits.sat import gate_clauses
 from exactcert.impl.faults.graph import FaultGraph
 from exactcert.impl.faults.simulation import Simulator, Vectors
 from exactcert.impl.runtime.arrays import Indices
@@ -82,11 +84,7 @@ class Formula:
     def gate(self, is_xor: bool, a: int, b: int) -> int:
         """A new variable for a ⊕ b or a ∧ b, by Tseitin's encoding."""
         out = self.variable()
-        if is_xor:
-            clauses = [[-a, -b, -out], [a, b, -out], [a, -b, out], [-a, b, out]]
-        else:
-            clauses = [[a, -out], [b, -out], [-a, -b, out]]
-        for clause in clauses:
+        for clause in gate_clauses(XOR if is_xor else AND, a, b, out):
             self.add(clause)
         return out
 
@@ -118,7 +116,13 @@ class Copy:
     the whole graph nothing else does.
     """
 
-    def __init__(self, structure: Structure, formula: Formula, window: int, within: Container[int] | None = None) -> None:
+    def __init__(
+        self,
+        structure: Structure,
+        formula: Formula,
+        window: int,
+        within: Container[int] | None = None,
+    ) -> None:
         self._structure, self.formula, self._window = structure, formula, window
         self._within = range(len(structure.operands)) if within is None else within
         self._good = {0: formula.variable()}

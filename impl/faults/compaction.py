@@ -8,6 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from exactcert.impl.faults.loops import EVERY_LANE, FIRST_LANE, NO_LANE
+from exactcert.impl.faults.portfolio import Portfolio
 from exactcert.impl.faults.simulation import LANES, Simulator, Vectors, in_lanes
 from exactcert.impl.runtime.arrays import Floats, Indices, Words, pack, unpack
 
@@ -15,13 +16,16 @@ ENOUGH_CATCHERS = 3
 """A fault that so many vectors catch is safe for now, and is not simulated on any other."""
 
 PATTERNS = 64
+MOST_SINGLE_FLIPS = 48
+UNCHANGED = LANES - 1
+"""So many patterns of flips are drawn, once. Each has a lane that flips nothing."""
+
 PATIENCE = 3
 """A climb ends after so many rounds of flips that gain nothing."""
 
-GRAFTS = 0.5
-"""The share of steps that start by copying a missed fault's test into a vector."""
+FIRST_WEIGHT = 20.0
+"""A fault's weight grows by 1 with each move after which it is still missed."""
 
-FIRST_WEIGHT = 1
 STEPS_A_MOVE = 30_000
 
 
@@ -31,16 +35,17 @@ class Compaction:
     def __init__(self, simulator: Simulator, vectors: Vectors, faults: Indices) -> None:
         self._simulator, self._random = simulator, simulator.random
         self.best, self.faults = vectors, faults
-        self.weights = np.full(len(faults), float(FIRST_WEIGHT))
+        self.weights = np.full(len(faults), FIRST_WEIGHT)
         self._vectors = vectors.copy()
         self._is_in_use = np.ones(len(vectors), dtype=bool)
         self._caught: list[Indices] = []
         """For each vector, the places in `faults` of some that it catches."""
-        self.catchers = np.zeros(len(faults), dtype=np.int64)
+        self._catchers = np.zeros(len(faults), dtype=np.int64)
         self._catcher_sums = np.zeros(len(faults), dtype=np.int64)
         """The sum of their numbers, which names the catcher where there is only one."""
         self._last_tests: dict[int, Vectors] = {}
         self._flips = [self._flip_pattern() for _ in range(PATTERNS)]
+        self._ways_to_start = Portfolio([self._any_vector, self._graft])
 
     def steps(self) -> Iterator[None]:
         """Work for as long as a vector could be saved, with a pause after each step."""
@@ -49,7 +54,7 @@ class Compaction:
             yield
         while self._is_in_use.sum() > 1:
             self._drop_the_least_needed()
-            while len(missed := np.flatnonzero(self.catchers == 0)):
+            while len(missed := np.flatnonzero(self._catchers == 0)):
                 self._move(int(missed[self._random.integers(len(missed))]))
                 self.weights[missed] += 1
                 yield
@@ -57,18 +62,18 @@ class Compaction:
             yield
 
     def _enter(self, vectors: Vectors) -> None:
-        unsafe = np.flatnonzero(self.catchers < ENOUGH_CATCHERS)
+        unsafe = np.flatnonzero(self._catchers < ENOUGH_CATCHERS)
         found = self._simulator.errors(vectors, self.faults[unsafe])
         for is_caught in unpack(found, len(vectors)).T:
             self._caught.append(unsafe[is_caught])
             self._count(len(self._caught) - 1, +1)
 
     def _count(self, host: int, sign: int) -> None:
-        self.catchers[self._caught[host]] += sign
+        self._catchers[self._caught[host]] += sign
         self._catcher_sums[self._caught[host]] += sign * host
 
     def _drop_the_least_needed(self) -> None:
-        essential = np.flatnonzero(self.catchers == 1)
+        essential = np.flatnonzero(self._catchers == 1)
         owners = self._catcher_sums[essential]
         needs = np.bincount(owners, self.weights[essential], minlength=len(self._vectors))
         host = int(np.where(self._is_in_use, needs, np.inf).argmin())
@@ -79,24 +84,26 @@ class Compaction:
         """Stop counting on a vector, and remember it as a test for the faults that this leaves."""
         self._count(host, -1)
         caught = self._caught[host]
-        left = caught[self.catchers[caught] == 0]
+        left = caught[self._catchers[caught] == 0]
         self._last_tests.update(dict.fromkeys(left.tolist(), self._vectors[host].copy()))
 
     def _move(self, missed: int) -> None:
         """Change one vector, unless the faults that only it catches would then weigh less."""
-        self._simulator.effort.steps += STEPS_A_MOVE + 2 * len(self.faults)
-        hosts = np.flatnonzero(self._is_in_use)
-        is_graft = self._random.random() < GRAFTS
-        if is_graft:
-            host, start = self._graft(missed, hosts)
-        else:
-            host = int(hosts[self._random.integers(len(hosts))])
-            start = self._vectors[host]
-        is_own = (self.catchers == 1) & (self._catcher_sums == host)
-        targets = np.flatnonzero(is_own | (self.catchers == 0))
+        effort, way_to_start = self._simulator.effort, self._ways_to_start.next_up()
+        before = effort.steps
+        host, start = way_to_start(missed, np.flatnonzero(self._is_in_use))
+        is_own = (self._catchers == 1) & (self._catcher_sums == host)
+        targets = np.flatnonzero(is_own | (self._catchers == 0))
         vector, weight = self._climb(start, self.faults[targets], self.weights[targets])
-        if weight >= self.weights[is_own].sum():
+        gain = weight - self.weights[is_own].sum()
+        if gain >= 0 and (vector != self._vectors[host]).any():
             self._replace(host, vector)
+        effort.steps += STEPS_A_MOVE + 2 * len(self.faults)
+        self._ways_to_start.record(way_to_start, effort.steps - before, max(gain, 0))
+
+    def _any_vector(self, missed: int, hosts: Indices) -> tuple[int, Vectors]:
+        host = int(hosts[self._random.integers(len(hosts))])
+        return host, self._vectors[host]
 
     def _graft(self, missed: int, hosts: Indices) -> tuple[int, Vectors]:
         """A vector with the inputs that the fault needs copied in: of the nearest, the least harmed."""
@@ -109,7 +116,7 @@ class Compaction:
         grafted[:, needed] = test[needed]
         lane_of = np.full(len(self._vectors), -1)
         lane_of[hosts] = np.arange(len(hosts))
-        essential = np.flatnonzero(self.catchers == 1)
+        essential = np.flatnonzero(self._catchers == 1)
         essential = essential[lane_of[self._catcher_sums[essential]] >= 0]
         lanes = lane_of[self._catcher_sums[essential]]
         found = self._simulator.detect(in_lanes(grafted), self.faults[essential])
@@ -121,30 +128,33 @@ class Compaction:
     def _climb(self, start: Vectors, faults: Indices, weights: Floats) -> tuple[Vectors, float]:
         """Take the best of 64 near vectors again and again. A tie goes to the one that changes more."""
         inputs = np.where(start, EVERY_LANE, NO_LANE)
-        weight, patience = -1.0, PATIENCE
-        while patience:
-            flips, masks = self._flips[self._random.integers(PATTERNS)]
+        weight, patience, lane = -1.0, PATIENCE, 0
+        while patience and lane != UNCHANGED:
+            flips = self._flips[self._random.integers(PATTERNS)]
             totals = self._simulator.weigh(self._simulator.detect(inputs ^ flips, faults), weights)
-            lane = totals.argmax()
-            inputs ^= masks[lane]
+            lane = int(totals.argmax())
+            is_flipped = (flips & np.uint64(1 << lane)) != NO_LANE
+            inputs[is_flipped] ^= EVERY_LANE
             patience = PATIENCE if totals[lane] > weight >= 0 else patience - 1
             weight = totals[lane]
         return inputs != NO_LANE, weight
 
-    def _flip_pattern(self) -> tuple[Words, Words]:
+    def _flip_pattern(self) -> Words:
+        """For each input the lanes that flip it. They flip ever fewer, then one each, and last none."""
         inputs = self._simulator.graph.inputs
         flips = np.zeros((LANES, inputs), dtype=bool)
-        singles = self._random.permutation(inputs)[: LANES * 3 // 4]
-        several = LANES - 1 - len(singles)
+        singles = self._random.permutation(inputs)[:MOST_SINGLE_FLIPS]
+        several = UNCHANGED - len(singles)
         flips[several + np.arange(len(singles)), singles] = True
-        chances = np.geomspace(max(0.25 * inputs, 2), 2, several)[:, None] / max(inputs, 4)
-        flips[:several] = self._random.random((several, inputs)) < chances
-        return pack(flips.T)[:, 0], np.where(flips, EVERY_LANE, NO_LANE)
+        width = max(inputs, 8)
+        chances = np.geomspace(1 / 4, 2 / width, several)
+        flips[:several] = self._random.random((several, inputs)) < chances[:, None]
+        return pack(flips.T)[:, 0]
 
     def _replace(self, host: int, vector: Vectors) -> None:
         self._withdraw(host)
         self._vectors[host] = vector
-        unsafe = np.flatnonzero(self.catchers < ENOUGH_CATCHERS)
+        unsafe = np.flatnonzero(self._catchers < ENOUGH_CATCHERS)
         found = self._simulator.detect(np.where(vector, EVERY_LANE, NO_LANE), self.faults[unsafe])
         self._caught[host] = unsafe[found != NO_LANE]
         self._count(host, +1)

@@ -36,6 +36,8 @@ def counts_by_simulation(graph: FaultGraph) -> list[int]:
 
 def counts_by_diagrams(graph: FaultGraph, deadline: Deadline) -> list[int] | None:
     """None if the decision diagrams do not fit. It may raise `OutOfTime`."""
+    if not len(graph.stems):
+        return []
     structure, miters = Structure(graph), XorAndGraph(graph.inputs)
 
     def rebuilt(node: int, changed: dict[int, int]) -> int:

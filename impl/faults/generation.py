@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from exactcert.impl.faults.portfolio import Portfolio
 from exactcert.impl.faults.simulation import LANES, Simulator, Vectors, in_lanes
 from exactcert.impl.faults.solving import Solver, Undecided
 from exactcert.impl.runtime.arrays import Indices
@@ -22,26 +23,6 @@ BIASES = (1 / 2, 1 / 8, 7 / 8, 1 / 32, 31 / 32)
 
 MOST_CUBES = 16
 STEPS_A_MUTATION = 50_000
-
-MEMORY = 0.95
-"""How much of a method's record is kept from one of its steps to the next."""
-
-_DONE = object()
-
-
-@dataclass
-class _Method:
-    steps: Iterator[None]
-    debt: float = 0.0
-    """The method with the least has the next turn."""
-    work: float = 0.0
-    decided: float = 0.0
-
-    def charge(self, work: int, decided: int) -> None:
-        """Work counts for more, the more of it a fault has lately cost."""
-        self.work = MEMORY * self.work + work
-        self.decided = MEMORY * self.decided + decided
-        self.debt += work * self.work / (self.decided + 1 - MEMORY)
 
 
 class _Cube(NamedTuple):
@@ -71,13 +52,14 @@ class Generation:
             while self._take_from(self._random.random(shape) < bias, LEAST_NEW_FAULTS):
                 yield
         effort = self._simulator.effort
-        methods = [_Method(self._mutate()), _Method(self._screen()), _Method(self._solve())]
+        methods = Portfolio([self._mutate(), self._screen(), self._solve()])
         while len(self.undecided):
-            method = min(methods, key=lambda method: method.debt)
-            undecided, before = len(self.undecided), effort.steps
-            if next(method.steps, _DONE) is _DONE:
+            method, undecided, before = methods.next_up(), len(self.undecided), effort.steps
+            try:
+                next(method)
+                methods.record(method, effort.steps - before, undecided - len(self.undecided))
+            except StopIteration:
                 methods.remove(method)
-            method.charge(effort.steps - before, undecided - len(self.undecided))
             yield
         self.has_tried_each = True
 

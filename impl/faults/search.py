@@ -24,6 +24,8 @@ from exactcert.impl.runtime.deadline import NO_LIMIT, Deadline, OutOfTime
 SHARES = {"generation": 8, "compaction": 6, "independence": 2, "exhaustion": 1}
 """How the work is divided among searches that are all stuck."""
 
+MOST_STEPS_FOR_A_LATE_WITNESS = 500_000_000
+
 LEAST_STEPS_BETWEEN_RESULTS = 100_000_000
 WORK_A_RESULT = 20
 """Each result is simulated afresh, and the search does so many times that work before the next."""
@@ -95,7 +97,7 @@ class _Search:
             yield
         # A witness can be checked again, and the solver's word cannot.
         if last := tasks.get("independence"):
-            until = 2 * self.effort.steps
+            until = self.effort.steps + min(self.effort.steps, MOST_STEPS_FOR_A_LATE_WITNESS)
             while len(self._independence.best) < self._size() and self.effort.steps < until:
                 yield next(last.steps)
 
@@ -119,9 +121,7 @@ class _Search:
         return {
             "compaction": _Task(self._compaction.steps()),
             "independence": _Task(self._independence.steps(vectors, caught)),
-            "exhaustion": _Task(
-                self._exhaustion(self._compaction), LEAST_STEPS_BETWEEN_RESULTS // 20
-            ),
+            "exhaustion": _Task(self._exhaustion(self._compaction)),
         }
 
     def _exhaustion(self, compaction: Compaction) -> Iterator[None]:

@@ -1,10 +1,8 @@
 """The faults of a circuit with too many inputs to list, for which vectors have to be built."""
 
-import sys
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, fields, replace
-from itertools import combinations
 
 import numpy as np
 
