@@ -14,7 +14,8 @@ from exactcert.impl.runtime.arrays import Words
 from exactcert.impl.runtime.deadline import Deadline
 
 MOST_NODES_IN_FAULTY_COPIES = 500_000
-DIAGRAM_NODES = 1 << 24
+DIAGRAM_NODES = (1 << 20, 1 << 23)
+"""A poor order of the variables fills a small table quickly, and so makes way for the next."""
 
 
 def every_test(graph: FaultGraph) -> Iterator[Words]:
@@ -62,5 +63,6 @@ def counts_by_diagrams(graph: FaultGraph, deadline: Deadline) -> list[int] | Non
         for stem, conditions in zip(structure.stems, structure.conditions, strict=True)
     ]
     found = diagrams.count_here(miters, roots, diagrams.FEW_NODES, deadline)
-    found = found or diagrams.count_in_child(miters, roots, DIAGRAM_NODES, deadline)
+    for nodes in DIAGRAM_NODES:
+        found = found or diagrams.count_in_child(miters, roots, nodes, deadline)
     return None if found is None else found.counts

@@ -26,7 +26,7 @@ MOST_CELLS_FOR_THE_SPEC = 40_000_000
 LOOKS_AN_EVALUATION = 20
 """Evaluating a cell takes the spec as long as so many looks at cells that have not changed."""
 
-_WITH_OUTPUTS = re.compile(r"([01]+)[\s,;|]+([01xX]+)")
+_WITH_OUTPUTS = re.compile(r"([01]+)[\s,;|]+([01xX-]+)")
 
 
 class FaultyCircuit:
@@ -86,7 +86,7 @@ class FaultyCircuit:
         if found is None or len(found[1]) != self.inputs:
             return as_texts(self.vectors([text]))[0]
         [actual] = as_texts(self._simulator.outputs(self.vectors([found[1]])))
-        if not re.fullmatch(found[2].lower().replace("x", "."), actual):
+        if not re.fullmatch(re.sub("[xX-]", ".", found[2]), actual):
             raise InputError(f"the circuit gives {actual[:80]} there, and not {found[2][:80]}")
         return found[1]
 
