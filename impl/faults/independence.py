@@ -14,7 +14,7 @@ from exactcert.impl.faults.solving import Solver, Undecided
 from exactcert.impl.runtime.arrays import Indices, count_bits
 
 MOST_CANDIDATES = 3_000
-WORDS_REMEMBERED = 256
+FIRST_WORDS, WORDS_REMEMBERED = 16, 256
 CONFLICTS_A_PAIR = 5_000
 TABU_MOVES = 10
 KICKS = 0.005
@@ -42,7 +42,7 @@ class Independence:
     def _start(self, vectors: Vectors, faults: Indices) -> None:
         """The candidates are the faults with the fewest tests."""
         simulator = self._simulator
-        chosen = self._random.permutation(len(vectors))[: WORDS_REMEMBERED // 4 * LANES]
+        chosen = self._random.permutation(len(vectors))[: FIRST_WORDS * LANES]
         words = simulator.errors(vectors[chosen], faults)
         rarest = np.sort(np.argsort(count_bits(words), kind="stable")[:MOST_CANDIDATES])
         self._candidates, count = faults[rarest], len(rarest)
