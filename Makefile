@@ -6,6 +6,9 @@ BIN := .venv/bin
 check: .venv/runnable
 	$(BIN)/exactcert check
 
+# There is a worker for each core already, and PyTorch's threads would spin while they wait for one.
+test floors: export OMP_NUM_THREADS = 1
+
 test: lint
 	$(BIN)/pytest -n auto --hypothesis-seed=0
 

@@ -101,7 +101,7 @@ def test_ctrl_c_keeps_the_claims_that_were_checked():
     [
         ("optax", "train addition:2 -o out", "train"),
         ("optax", "reproduce figure2 -o out", "train"),
-        ("jax.numpy", "audit or:2 --target or:2 --backend jax", "train"),
+        ("jax", "audit or:2 --target or:2 --backend jax", "train"),
         ("cupy", "audit or:2 --target or:2 --backend cupy", "cuda"),
         ("onnxruntime", "eval m.onnx 0", "onnx"),
         ("distributed", "audit or:2 --target or:2 --scheduler nowhere", "cluster"),
