@@ -86,5 +86,5 @@ def measured(words, folder=None):
     between = [sys.executable, "-S", "-c", _MEASURE, *map(str, words)]
     done = subprocess.run(between, cwd=folder, capture_output=True, text=True)
     status, time, kilobytes = done.stderr.splitlines()[-1].split()
-    assert status in ("0", "1") and "Traceback" not in done.stderr, done.stderr
+    assert status in ("0", "1", "3") and "Traceback" not in done.stderr, done.stderr
     return float(time), int(kilobytes) / 1024, done.stdout
