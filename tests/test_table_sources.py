@@ -156,6 +156,14 @@ def test_a_model_is_named_by_what_differs_in_its_path(tree, paths, names):
     assert ec.read_source(files, **BY_FILE).hypotheses == names
 
 
+def test_a_link_goes_by_its_own_name(tree, tmp_path):
+    links = [tmp_path / "a.csv", tmp_path / "b.csv"]
+    (blob,) = tree({"blobs/0f3a": "id,ok\nq,1\n"})
+    for link in links:
+        link.symlink_to(blob)
+    assert ec.read_source(links, **BY_FILE).hypotheses == ["a", "b"]
+
+
 def test_a_folder_of_tables_in_any_formats(run, refusal, tree, tmp_path):
     files = {"r/a.csv": "Title\nID;ok\n1;0\n\nID;ok\n2;1\n", "r/notes.txt": "", "r/.old.csv": ""}
     tree(files | {"r/more/b.jsonl": lines({"id": 2, "ok": False}, {"id": 1, "ok": True})})

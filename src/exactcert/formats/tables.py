@@ -188,7 +188,8 @@ def read_tables(path: Path, wanted: Wanted) -> dict[str, Table]:
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         raise InputError(f"cannot be read as {suffix}: {str(error).splitlines()[0]}") from None
     raise InputError(
-        "expected a file that ends in .csv, .tsv, .json, .jsonl, .xlsx, .parquet, .npy, .hgr or .xml"
+        "expected a file that ends in .csv, .tsv, .json, .jsonl, .xlsx, .parquet or .npy; "
+        "or, by itself, a .hgr file or a test report"
     )
 
 

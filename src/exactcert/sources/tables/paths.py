@@ -58,9 +58,10 @@ def table_files(location: Location) -> list[TableFile]:
     found: dict[Path, Path] = {}
     for given in map(Path, [location] if isinstance(location, str) else location):
         with blaming(given):
+            # A file keeps its own name even if it is a link, as those in a download cache are.
+            folder = given if given.is_dir() else given.parent
             for path in _tables_in(given) if given.is_dir() else [given]:
-                inside = path.relative_to(given)
-                found.setdefault(given.resolve() / inside, path)
+                found.setdefault(folder.resolve() / path.relative_to(folder), path)
     if not found:
         raise InputError("no table is given")
     has_samples = any(_SAMPLES.fullmatch(place.name) for place in found)
