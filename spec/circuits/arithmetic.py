@@ -1,7 +1,7 @@
 """Circuits for a + b and a·b. An input is a and then b, and every word starts at its highest bit."""
 
 from collections import deque
-from itertools import combinations, product
+from itertools import product
 
 from exactcert.spec.circuits.words import place_values
 from exactcert.spec.types.circuits import Circuit, Draft, Wire
@@ -32,15 +32,15 @@ def _operands(n: int, signed: bool) -> tuple[list[Term], list[Term]]:
 
 def total(draft: Draft, terms: list[Term], width: int) -> list[Wire]:
     """The terms' sum modulo 2^width, by adding up each column and carrying into the next."""
-    columns = _columns(draft, terms, width)
+    columns = [*_columns(draft, terms, width), deque[Wire]()]  # The last takes what is lost.
     word = []
     for place in range(width):
         column = columns[place]
         while len(column) > 1:
             bits = [column.popleft() for _ in range(min(3, len(column)))]
-            column.append(draft.add("xor", bits))
-            if place + 1 < width:
-                columns[place + 1].append(_carry(draft, bits))
+            bit, carry = _added(draft, *bits)
+            column.append(bit)
+            columns[place + 1].append(carry)
         word.append(column[0] if column else draft.add("or", []))
     return word[::-1]
 
@@ -58,7 +58,10 @@ def _columns(draft: Draft, terms: list[Term], width: int) -> list[deque[Wire]]:
     return columns
 
 
-def _carry(draft: Draft, bits: list[Wire]) -> Wire:
-    """At least two of the bits are 1."""
-    pairs = [draft.add("and", pair) for pair in combinations(bits, 2)]
-    return pairs[0] if len(pairs) == 1 else draft.add("or", pairs)
+def _added(draft: Draft, a: Wire, b: Wire, c: Wire | None = None) -> tuple[Wire, Wire]:
+    """A half adder or a full one: the bit that stays, and the carry."""
+    bit, carry = draft.add("xor", [a, b]), draft.add("and", [a, b])
+    if c is None:
+        return bit, carry
+    bit, second_carry = _added(draft, bit, c)
+    return bit, draft.add("or", [carry, second_carry])
