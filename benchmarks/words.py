@@ -67,7 +67,7 @@ def published(name, target, kind):
 
 
 def truncated_multiplier(n):
-    """Without the partial products of the lower half of the columns."""
+    """Without the partial products of its lowest n / 2 columns."""
     draft = Draft(2 * n)
     terms = [
         (draft.add("and", [n - 1 - i, 2 * n - 1 - j]), 2 ** (i + j))
@@ -119,7 +119,7 @@ def against_c(folder, n):
 
 
 def wide_adder(folder, n):
-    """Its lower half is that of a, so the distance is the lower half of b, less any carry."""
+    """Its lower half is that of a, so the worst distance is the largest lower half of b."""
     adder = arithmetic.adder(n)
     ec.convert(
         replace(adder, outputs=(*adder.outputs[: -n // 2], *range(n // 2, n))), folder / "a.blif"
