@@ -1,8 +1,10 @@
 """Minimum certificates, against HiGHS, CP-SAT and PySAT's Hitman on the same sets."""
 
+import math
 import threading
 from functools import partial
 from itertools import chain
+from typing import NamedTuple
 
 import highspy
 import numpy as np
@@ -16,6 +18,14 @@ from exactcert.impl.certificates.error_sets import from_lists
 from exactcert.sources.listed import listed_source
 
 PEER_LIMIT_SECONDS = 30
+
+
+class Found(NamedTuple):
+    size: float
+    optimal: bool
+
+
+NOTHING = Found(math.inf, False)
 
 
 def highs(sets, limit):
@@ -38,7 +48,11 @@ def highs(sets, limit):
     )
     solver.run()
     is_solved = solver.getModelStatus() == highspy.HighsModelStatus.kOptimal
-    return round(solver.getObjectiveValue()) if is_solved else None
+    return (
+        Found(round(solver.getObjectiveValue()), is_solved)
+        if solver.getSolution().value_valid
+        else NOTHING
+    )
 
 
 def hitman(sets, limit):
@@ -47,7 +61,7 @@ def hitman(sets, limit):
         timer.start()
         model = solver.oracle.compute(expect_interrupt=True)
         timer.cancel()
-        return None if model is None else solver.oracle.cost
+        return NOTHING if model is None else Found(solver.oracle.cost, True)
 
 
 def cp_sat(sets, limit):
@@ -57,19 +71,21 @@ def cp_sat(sets, limit):
         model.add_bool_or([chosen[point] for point in points])
     model.minimize(sum(chosen.values()))
     solver.parameters.max_time_in_seconds = limit
-    return round(solver.objective_value) if solver.solve(model) == cp_model.OPTIMAL else None
+    status = solver.solve(model)
+    if status not in (cp_model.OPTIMAL, cp_model.FEASIBLE):
+        return NOTHING
+    return Found(round(solver.objective_value), status == cp_model.OPTIMAL)
 
 
 def compare(job, source, target, rounds=3, limit=PEER_LIMIT_SECONDS):
     sets = source.errors.indexed().lists()
-    contenders = {"ours": lambda: ec.certify(source).size}
+    contenders = {"ours": lambda: ec.certify(source)}
     for name, peer in {"HiGHS": highs, "Hitman": hitman, "CP-SAT": cp_sat}.items():
         contenders[name] = partial(peer, sets, limit)
-    times, sizes = race(contenders, rounds)
-    assert set(sizes.values()) <= {sizes["ours"], None}
-    return against_the_best(
-        job, {name: times[name] for name in times if sizes[name] is not None}, target
-    )
+    times, found = race(contenders, rounds)
+    finished = {name: times[name] for name in times if found[name].optimal}
+    assert {found[name].size for name in finished} == {found["ours"].size}
+    return against_the_best(job, finished, target)
 
 
 def source_of(sets, width):

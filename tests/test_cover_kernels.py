@@ -27,8 +27,9 @@ from exactcert.impl.certificates.error_sets import (
 )
 from exactcert.impl.certificates.local_search import LocalSearch, local_search
 from exactcert.impl.certificates.packings import tight_packing
+from exactcert.impl.certificates.peeling import dominated_points, peeled, split_off_single_errors
 from exactcert.impl.certificates.reductions import ReducedProblem, greedy_packing
-from exactcert.impl.certificates.search import minimum_cover, split_off_single_errors
+from exactcert.impl.certificates.search import minimum_cover
 from exactcert.impl.certificates.solvers import Racer, take_turns
 from exactcert.impl.runtime.arrays import first_of_each, indices
 from exactcert.impl.runtime.deadline import Deadline
@@ -318,6 +319,7 @@ def test_many_sets_are_covered_from_the_smallest_few(monkeypatch):
 
     rounds, cover = [], certificates._cover
     monkeypatch.setattr(certificates, "SECONDS_OF_ROUNDS", 60)
+    monkeypatch.setattr("exactcert.impl.certificates.peeling.MOST_ERRORS_A_POINT", 0)
     monkeypatch.setattr(certificates, "_cover", counting)
     large = [[0, 2, 4, 6, at] for at in range(10, 31)]
     found = minimum_cover(errors_of([*large, [4, 5, 7], [0, 1], [2, 3]]), batch=2)
@@ -370,3 +372,14 @@ def test_highs_knows_every_option_that_it_is_given(monkeypatch):
 
 def test_the_hypotheses_of_each_point_rise():
     assert from_lists([[0, 1, 2]] * 300, 3).transposed()[1].lists() == [list(range(300))] * 3
+
+
+def test_a_point_is_dropped_for_one_in_more_sets_or_for_an_earlier_twin():
+    sets = [[0, 1], [1, 2], [1, 2, 3], [3, 4], [4, 5], [3, 5], [7, 8]]
+    assert dominated_points(errors_of(sets)).tolist() == [0, 2, 8]
+
+
+def test_peeling_takes_a_tree_apart_and_leaves_a_cycle():
+    tree = [[child, (child - 1) // 2] for child in range(1, 127)]
+    problem = peeled(errors_of([*tree, [200, 201], [201, 202], [200, 202]]), 0, 0, Deadline())
+    assert (len(problem.forced), problem.rows.tolist()) == (42, [126, 127, 128])

@@ -7,8 +7,8 @@ import mpmath
 import numpy as np
 
 from exactcert.impl.certificates.error_sets import ErrorSets
+from exactcert.impl.certificates.peeling import split_off_single_errors
 from exactcert.impl.certificates.reductions import ReducedProblem
-from exactcert.impl.certificates.search import split_off_single_errors
 from exactcert.impl.certificates.survival import Tally, log_survival
 from exactcert.impl.runtime.arrays import Indices, distinct, indices
 

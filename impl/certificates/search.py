@@ -8,6 +8,7 @@ import numpy as np
 from exactcert.impl.certificates.bounds import Bounds, Report
 from exactcert.impl.certificates.error_sets import ErrorSets, IndexedErrors, missed_by, total_errors
 from exactcert.impl.certificates.packings import tight_packing
+from exactcert.impl.certificates.peeling import peeled
 from exactcert.impl.certificates.reductions import ReducedProblem, greedy_packing
 from exactcert.impl.certificates.solvers import close_gap
 from exactcert.impl.runtime.arrays import Indices
@@ -44,7 +45,9 @@ def minimum_cover(
 
     `at_least` is a bound that the caller knows to be true. The `core` does not account for it.
     """
-    forced, lone, rows = split_off_single_errors(errors, mistakes)
+    deadline = deadline or Deadline()
+    problem = peeled(errors, mistakes, few_sets=batch, deadline=deadline.share(0.5))
+    forced, lone, rows = problem.forced, problem.lone, problem.rows
 
     def with_lone(others: tuple[int, ...]) -> tuple[int, ...]:
         return tuple(sorted(lone.tolist() + rows[list(others)].tolist()))
@@ -58,27 +61,14 @@ def minimum_cover(
         return Cover(points, lower_bound, witness, core=witness)
 
     rest = _cover_in_rounds(
-        errors.select(rows),
-        deadline or Deadline(),
+        problem.rest,
+        deadline,
         _shifted(report, len(forced)),
         batch,
         keep=lambda so_far: keep(with_forced(so_far)),
         at_least=max(0, at_least - len(forced)),
     )
     return with_forced(rest)
-
-
-def split_off_single_errors(errors: ErrorSets, mistakes: int) -> tuple[Indices, Indices, Indices]:
-    """The points that are some set's only one, such a set for each, and the sets that they miss.
-
-    This needs no unpacking, and on a class it usually leaves almost nothing.
-    """
-    counts = errors.counts()
-    needed = counts > mistakes
-    lone = np.flatnonzero(needed & (counts == 1))
-    forced, first = np.unique(errors.select(lone).indexed().points, return_index=True)
-    is_missed = errors.restricted_to(forced).counts() == 0
-    return forced, lone[first], np.flatnonzero(needed & is_missed)
 
 
 def _cover_in_rounds(

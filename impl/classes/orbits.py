@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import combinations, combinations_with_replacement
-from math import factorial, isqrt, prod
+from math import ceil, factorial, isqrt, prod
 from typing import Protocol
 
 import numpy as np
@@ -81,7 +81,10 @@ class ThresholdOrbits:
         return stoppable(self._members, deadline)
 
     def _members(self) -> Words:
-        cube, found = _cube(self.inputs), []
+        cube = _cube(self.inputs)
+        # Filled in place, since the largest class takes half a gigabyte.
+        found = np.empty((sum(self.sizes()), ceil(2**self.inputs / 64)), dtype=np.uint64)
+        filled = 0
         negatable = range(self.inputs) if self.negations else ()
         for weights, threshold, influences in zip(
             self.weights, self.thresholds, self.influences, strict=True
@@ -94,8 +97,9 @@ class ThresholdOrbits:
                 negated = negate_input(tables[relevant[:, i]], self.inputs - 1 - i)
                 tables = np.concatenate([tables, negated])
                 relevant = np.concatenate([relevant, relevant[relevant[:, i]]])
-            found.append(tables)
-        return np.concatenate(found)
+            found[filled : filled + len(tables)] = tables
+            filled += len(tables)
+        return found
 
 
 def base_threshold_class(n: int) -> ThresholdOrbits:

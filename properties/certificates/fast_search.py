@@ -3,11 +3,15 @@
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import combinations
+from unittest.mock import patch
 
+import numpy as np
 from hypothesis import strategies as st
 
-from exactcert.impl.certificates.error_sets import ErrorSets, from_lists
+from exactcert.impl.certificates import peeling
+from exactcert.impl.certificates.error_sets import ErrorSets, IndexedErrors, from_lists
 from exactcert.impl.certificates.search import BATCH, minimum_cover
+from exactcert.impl.runtime.arrays import Indices
 from exactcert.impl.runtime.deadline import Deadline
 from exactcert.properties.declaration import sampled
 from exactcert.properties.strategies import (
@@ -27,11 +31,22 @@ def _stopped_at_once(errors: ErrorSets, mistakes: int, batch: int) -> Cover:
     return replace(cover, lower_bound=len(cover.points))
 
 
+def _with_first_errors_only(errors: ErrorSets, mistakes: int, batch: int) -> Cover:
+    def all_but_the_first(sets: IndexedErrors) -> Indices:
+        return np.setdiff1d(sets.points, sets.first_errors(np.arange(len(sets))))
+
+    with patch.object(peeling, "dominated_points", all_but_the_first):
+        return minimum_cover(errors, mistakes, batch=batch)
+
+
 @sampled(
     "fast-certificates",
     "Section 3",
     _COVERS,
-    broken={"an unfinished search is called minimum": {"solve": _stopped_at_once}},
+    broken={
+        "an unfinished search is called minimum": {"solve": _stopped_at_once},
+        "a point is dropped that none stands in for": {"solve": _with_first_errors_only},
+    },
 )
 def the_solver_finds_a_minimum_certificate(
     case: tuple[Problem, int, int], solve: Callable[..., Cover] = minimum_cover

@@ -9,7 +9,7 @@ import numpy as np
 from exactcert.classes.description import can_list, too_large_to_list
 from exactcert.formats.bits import as_text
 from exactcert.impl.certificates.error_sets import PackedErrors
-from exactcert.impl.runtime.arrays import Words, count_bits, pack, unpack
+from exactcert.impl.runtime.arrays import Words, pack, unpack
 from exactcert.impl.runtime.deadline import Deadline
 from exactcert.names import LazyNames
 from exactcert.sources.classes.common import ClassSource
@@ -77,11 +77,22 @@ def _listing(source: ClassSource, tables: Words) -> Listing:
     """This overwrites the tables, since they may take half a gigabyte."""
     target = _packed(source.target)
     tables ^= target
-    is_other = count_bits(tables) > 0
-    if is_other.all():
-        raise source.outside_the_class()
-    errors = PackedErrors(tables[is_other], len(source.examples))
+    try:
+        own_row = _row_of(np.zeros_like(target[0]), tables)
+    except ValueError:
+        raise source.outside_the_class() from None
+    # In one dimension, NumPy moves what overlaps without a copy.
+    words, step = tables.reshape(-1), tables.shape[1]
+    words[own_row * step : -step] = words[(own_row + 1) * step :]
+    errors = PackedErrors(words[:-step].reshape(-1, step), len(source.examples))
     return Listing(errors, _table_names(errors, target), source.examples)
+
+
+def _row_of(wanted: Words, tables: Words) -> int:
+    """A ValueError if there is none."""
+    alike = np.flatnonzero(tables[:, 0] == wanted[0])
+    [row] = alike[(tables[alike] == wanted).all(axis=1)]
+    return int(row)
 
 
 def _packed(table: str) -> Words:
@@ -98,8 +109,6 @@ def _table_names(errors: PackedErrors, target: Words) -> LazyNames:
         if len(table) != errors.width:
             raise ValueError(name)
         [wanted] = _packed(table) ^ target
-        alike = np.flatnonzero(errors.words[:, 0] == wanted[0])
-        [row] = alike[(errors.words[alike] == wanted).all(axis=1)]  # A ValueError if there is none.
-        return int(row)
+        return _row_of(wanted, errors.words)
 
     return LazyNames(len(errors), "tables", name_of, position_of)
