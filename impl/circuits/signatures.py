@@ -3,14 +3,15 @@
 from array import array
 from collections.abc import MutableSequence, Sequence
 from functools import reduce
+from heapq import nlargest
 from operator import and_
 
 import numpy as np
 
 from exactcert.impl.audit.loop import MOST_EXAMPLES
-from exactcert.impl.circuits.graph import FALSE, XOR, XorAndGraph
+from exactcert.impl.circuits.graph import AND, FALSE, XOR, XorAndGraph
 from exactcert.impl.circuits.simulation import ONES, where_true
-from exactcert.impl.runtime.arrays import Indices, Words
+from exactcert.impl.runtime.arrays import Indices, Words, indices
 from exactcert.impl.runtime.compiled import STEPS_WORTH_COMPILING, Loop
 from exactcert.spec.types.functions import Bits, Trigger
 
@@ -22,6 +23,13 @@ WORDS_IN_RUNS = 32
 NEIGHBOUR_WORDS = 4
 CHANGES_AN_INPUT = 3
 """An input made of runs changes between them at about so many places."""
+
+FEWEST_NEEDED_LITERALS = 10
+"""Random inputs would have made a narrower AND true."""
+
+MOST_AIMED_WORDS = 64
+MOST_NEEDED_BITS = 1 << 30
+"""Aiming keeps up to two bits for each node and input."""
 
 RUNS_FORESEEN = 4
 """A graph is simulated at least about so many times more."""
@@ -43,6 +51,8 @@ class Signatures:
         self.is_rare: list[bool] = np.equal(self.keys, self.keys[FALSE]).tolist()
         """Whether a node was constant on the uniform inputs. Such nodes agree mostly by chance."""
         self._try(self._skewed())
+        if not self.examples and (blocks := self._unseen_blocks()):
+            self._try(self._within(blocks))
 
     def try_near(self, partial: Trigger) -> None:
         """Try an input, and some that differ from it in one bit. A free bit is drawn at random."""
@@ -52,6 +62,28 @@ class Signatures:
         flipped = self._generator.permutation(np.array(given, int))[: 64 * NEIGHBOUR_WORDS - 1]
         _flip(inputs, flipped, lanes=np.arange(1, len(flipped) + 1))
         self._try(inputs)
+
+    def _unseen_blocks(self) -> list[Indices]:
+        """For the widest ANDs that were never true, the input literals that each of them needs."""
+        graph = self._graph
+        is_unseen = np.equal(self.keys, self.keys[FALSE]) & np.equal(self.phases, 0)
+        is_unseen &= np.equal(graph.nodes.operations, AND)
+        if (
+            graph.inputs * len(self.keys) > MOST_NEEDED_BITS
+            or not is_unseen[1 + graph.inputs :].any()
+        ):
+            return []
+        needs = _needed_literals(graph)
+        masks = {needs[2 * node] for node in np.flatnonzero(is_unseen).tolist()}
+        wide = (mask for mask in masks if mask.bit_count() >= FEWEST_NEEDED_LITERALS)
+        return list(map(_set_bits, nlargest(MOST_AIMED_WORDS, wide, key=int.bit_count)))
+
+    def _within(self, blocks: list[Indices]) -> Words:
+        """A word for each block, of random inputs on which its literals are true."""
+        inputs = self._uniform(len(blocks))
+        for word, literals in enumerate(blocks):
+            inputs[(literals >> 1) - 1, word] = np.where(literals & 1, np.uint64(0), ONES)
+        return inputs
 
     def _uniform(self, words: int) -> Words:
         return self._generator.integers(2**64, size=(self._graph.inputs, words), dtype=np.uint64)
@@ -109,6 +141,22 @@ class Signatures:
     def _layout(self) -> tuple[Sequence[int], Sequence[int], Sequence[int], int]:
         nodes = self._graph.nodes
         return nodes.operations, nodes.firsts, nodes.seconds, self._graph.inputs
+
+
+def _needed_literals(graph: XorAndGraph) -> list[int]:
+    """For each literal, a mask of the input literals that it implies by a tree of ANDs."""
+    first_gate = 1 + graph.inputs
+    needs = [0, 0, *(1 << literal for literal in range(2, 2 * first_gate))]
+    nodes = graph.nodes
+    columns = nodes.operations[first_gate:], nodes.firsts[first_gate:], nodes.seconds[first_gate:]
+    for operation, a, b in zip(*columns, strict=True):
+        if_true = needs[a] | needs[b] if operation == AND else 0
+        needs += (if_true, 0)
+    return needs
+
+
+def _set_bits(mask: int) -> Indices:
+    return indices(place for place, digit in enumerate(reversed(f"{mask:b}")) if digit == "1")
 
 
 def _flip(inputs: Words, places: Indices, lanes: Indices) -> None:

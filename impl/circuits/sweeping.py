@@ -6,10 +6,12 @@ apart is simulated, and tells many others apart too.
 """
 
 import math
+from array import array
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from heapq import nsmallest
+from functools import partial
 
 import numpy as np
 
@@ -17,6 +19,7 @@ from exactcert.impl.circuits.cuts import are_equal_on_a_cut
 from exactcert.impl.circuits.graph import AND, XOR, XorAndGraph
 from exactcert.impl.circuits.signatures import Signatures
 from exactcert.impl.circuits.windows import Answer, Windows
+from exactcert.impl.runtime.arrays import Indices
 from exactcert.impl.runtime.deadline import Deadline
 from exactcert.spec.types.functions import Bits
 
@@ -61,7 +64,7 @@ class Sweep:
         self._windows = Windows(self.copy, deadline)
         self._keys = np.frombuffer(signatures.keys, dtype=np.int64)
         self._first_keys = self._keys.tolist()
-        self._unmerged = defaultdict[int, list[int]](list)
+        self._unmerged = defaultdict[int, "array[int]"](partial(array, "q"))
         """The nodes that stand for themselves, by the key that they had at first."""
         for node in range(graph.inputs + 1):
             self._unmerged[self._first_keys[node]].append(node)
@@ -104,7 +107,7 @@ class Sweep:
             equal = literal
         self._merged.append(equal ^ (literal & 1))
 
-    def _equal_literal(self, node: int, literal: int, others: list[int]) -> int | None:
+    def _equal_literal(self, node: int, literal: int, others: Sequence[int]) -> int | None:
         is_rare = self._signatures.is_rare[node]
         conflicts = self._effort.conflicts // THRIFT ** self._doubts[-1]
         is_hopeless = conflicts < FEWEST_CONFLICTS
@@ -112,7 +115,7 @@ class Sweep:
             conflicts = math.ceil(conflicts / THRIFT)
         window = self._effort.rare_window if is_rare else math.inf
         while not self._deadline.expired and (candidates := self._candidates(node, others)):
-            for candidate in candidates:
+            for candidate in candidates[:1] if is_hopeless else candidates:
                 if are_equal_on_a_cut(self.copy, literal, candidate):
                     return candidate
             if is_hopeless:
@@ -132,16 +135,19 @@ class Sweep:
                 return None
         return None
 
-    def _candidates(self, node: int, others: list[int]) -> list[int]:
+    def _candidates(self, node: int, others: Sequence[int]) -> list[int]:
         """Literals that may equal the node: those nearest to what it reads, and the earliest."""
         keys, phases, anchor = self._signatures.keys, self._signatures.phases, self._anchors[-1]
+        alike: Sequence[int] | Indices
         if len(others) <= FEW_CANDIDATES:
             alike = [other for other in others if keys[other] == keys[node]]
         else:
             many = np.array(others)
-            alike = many[self._keys[many] == keys[node]].tolist()
+            alike = many[self._keys[many] == keys[node]]
         if len(alike) > 1:
-            nearest = nsmallest(NEAREST_CANDIDATES, alike, key=lambda other: abs(other - anchor))
+            place = bisect_left(alike, anchor)
+            around = alike[max(0, place - NEAREST_CANDIDATES) : place + NEAREST_CANDIDATES]
+            nearest = sorted(around, key=lambda other: abs(other - anchor))[:NEAREST_CANDIDATES]
             alike = list(dict.fromkeys([*nearest, alike[0]]))
         return [self.literals[other] ^ phases[other] ^ phases[node] for other in alike]
 

@@ -8,9 +8,19 @@ from dataclasses import replace
 from typing import NamedTuple
 from unittest.mock import patch
 
+import numpy as np
 from hypothesis import strategies as st
 
-from exactcert.impl.circuits import backbone, cuts, gate_by_gate, signatures, sweeping, windows
+from exactcert.impl.circuits import (
+    backbone,
+    cuts,
+    gate_by_gate,
+    signatures,
+    simulation,
+    steps,
+    sweeping,
+    windows,
+)
 from exactcert.impl.circuits.graph import XorAndGraph, lowered
 from exactcert.impl.circuits.plan import (
     DecisionDiagrams,
@@ -25,6 +35,7 @@ from exactcert.impl.circuits.plan import (
 from exactcert.impl.circuits.signatures import Signatures
 from exactcert.impl.circuits.sweeping import Effort, Sweep
 from exactcert.impl.circuits.windows import Answer, Windows
+from exactcert.impl.runtime.compiled import Loop
 from exactcert.impl.runtime.deadline import Deadline
 from exactcert.properties.circuits.fast_counting import CountModels, finds_no_errors
 from exactcert.properties.declaration import exhaustive, sampled
@@ -225,3 +236,28 @@ def a_large_circuit_is_replayed_as_the_spec_would(
 ) -> None:
     """The evaluator that confirms counterexamples on large circuits gives the spec's outputs."""
     assert all(replay(circuit, x) == evaluate(circuit, x) for x in cube(circuit.inputs))
+
+
+@sampled(
+    "fast-large-simulation",
+    "Section 3",
+    circuits(max_inputs=8),
+    broken={"no tile is run": {"run_tiles": Loop(lambda *arrays: arrays[-1].fill(0))}},
+    effort=0.1,
+)
+def large_circuits_are_simulated_as_small_ones_are(
+    circuit: Circuit, run_tiles: Loop[..., None] = steps.run_tiles
+) -> None:
+    """The loops for large jobs, here run as Python, give the spec's outputs and true examples."""
+    inputs, graph = cube(circuit.inputs), XorAndGraph(circuit.inputs)
+    roots = graph.add(circuit)
+    with (
+        patch.object(Loop, "compiled", lambda loop: loop.interpreted),
+        patch.multiple(simulation, STEPS_WORTH_COMPILING=0, TILE=3, run_tiles=run_tiles),
+        patch.object(signatures, "STEPS_WORTH_COMPILING", 0),
+    ):
+        values = simulation.Program(graph, roots).evaluate(np.array(inputs))
+        examples = Signatures(graph, roots[0], seed=0).examples
+    assert list(map(tuple, values.tolist())) == [evaluate(circuit, x) for x in inputs]
+    assert bool(examples) == values[:, 0].any()
+    assert all(evaluate(circuit, x)[0] for x in examples)
