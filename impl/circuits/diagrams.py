@@ -7,16 +7,16 @@ even on few nodes. So this process combines only small diagrams, and a child doe
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple
-
-from oxidd.bcdd import BCDDFunction, BCDDManager
-from oxidd.util import DDMemoryError
+from typing import TYPE_CHECKING, NamedTuple
 
 from exactcert.impl.circuits.graph import XOR, XorAndGraph
 from exactcert.impl.runtime.deadline import NO_LIMIT, Deadline
 from exactcert.impl.runtime.processes import killable
 from exactcert.impl.runtime.threads import stoppable
 from exactcert.spec.types.functions import Bits, Trigger
+
+if TYPE_CHECKING:
+    from oxidd.bcdd import BCDDFunction
 
 MOST_VARIABLES = 16_384
 """The library recurses once a variable."""
@@ -36,6 +36,8 @@ class Diagrams:
     """The diagrams of some literals, with the inputs tested in the given order."""
 
     def __init__(self, graph: XorAndGraph, order: list[int], nodes: int) -> None:
+        from oxidd.bcdd import BCDDManager  # A pair that sweeping decides never needs it.
+
         self.order = order
         self.functions: list[BCDDFunction] = []
         cache_entries = max(nodes // NODES_PER_CACHE_ENTRY, LEAST_CACHE_ENTRIES)
@@ -48,6 +50,8 @@ class Diagrams:
 
         A cautious build also gives up before any operation that might not end.
         """
+        from oxidd.util import DDMemoryError
+
         graph = self._graph
         values = {i + 1: self.manager.var(level) for level, i in enumerate(self.order)}
         values[0] = self.manager.false()
@@ -56,7 +60,7 @@ class Diagrams:
         readers = Counter(x >> 1 for node in cone for x in graph.nodes[node][1:])
         readers.update(root >> 1 for root in roots)
 
-        def take(literal: int) -> BCDDFunction:
+        def take(literal: int) -> "BCDDFunction":
             """The literal's diagram, which is let go once its last reader has had it."""
             node = literal >> 1
             readers[node] -= 1
@@ -85,6 +89,8 @@ def build(
     graph: XorAndGraph, roots: Sequence[int], nodes: int, is_cautious: bool, deadline: Deadline
 ) -> Diagrams | None:
     """The diagrams under the first of a few variable orders that fits in so many nodes."""
+    from oxidd.util import DDMemoryError
+
     if graph.inputs > MOST_VARIABLES:
         return None
     for order in _orders(graph, roots):
@@ -145,7 +151,7 @@ def _count(
     return Solutions(counts, tuple(int(bit or 0) for bit in diagrams.in_input_order(block)))
 
 
-def _is_safe_to_combine(a: BCDDFunction, b: BCDDFunction) -> bool:
+def _is_safe_to_combine(a: "BCDDFunction", b: "BCDDFunction") -> bool:
     if a in (b, ~b):  # The library answers at once. It is how equal outputs meet in a miter.
         return True
     return a.node_count() * b.node_count() <= MOST_SAFE_PAIRS

@@ -56,24 +56,37 @@ def circuit_findings(
 ) -> Iterator[ModelCount]:
     """What the model counter finds of the two circuits' miter."""
     graph = XorAndGraph(model.inputs)
-    given = graph.add(model)[: len(model.outputs)]
-    second_side = len(graph.nodes)
-    roots = miter(graph, given, graph.add(target))
+    roots, second_side = miter(
+        graph,
+        add_model=lambda: graph.add(model)[: len(model.outputs)],
+        add_target=lambda: graph.add(target),
+        model_is_smaller=len(model.gates) <= len(target.gates),
+    )
     yield from findings(Question(graph, roots, seed, progress, second_side), deadline, plan)
 
 
-def miter(graph: XorAndGraph, given: Sequence[int], wanted: Sequence[int]) -> list[int]:
-    """The literal of an error; with one output, also of a false accept.
+def miter(
+    graph: XorAndGraph,
+    add_model: Callable[[], list[int]],
+    add_target: Callable[[], list[int]],
+    model_is_smaller: bool,
+) -> tuple[list[int], int]:
+    """The literal of an error, with one output also of a false accept; and the second side's start.
 
-    `wanted` has the target's outputs, and then any don't-cares.
+    The target gives its outputs and then any don't-cares. The smaller side is added first, so that
+    the second has whatever was planted in a copy.
     """
+    first = add_model() if model_is_smaller else add_target()
+    second_side = len(graph.nodes)
+    given, wanted = (first, add_target()) if model_is_smaller else (add_model(), first)
     count = len(given)
     ignored = wanted[count:] or [FALSE] * count
     wrong = graph.any(
         graph.both(graph.differ(a, b), dont_care ^ 1)
         for a, b, dont_care in zip(given, wanted[:count], ignored, strict=True)
     )
-    return [wrong, graph.both(wrong, given[0])] if count == 1 else [wrong]
+    roots = [wrong, graph.both(wrong, given[0])] if count == 1 else [wrong]
+    return roots, second_side
 
 
 def confirmed(

@@ -27,6 +27,7 @@ from exactcert.impl.runtime.arrays import Indices
 from exactcert.impl.transformers.heads import TooManyCases
 from exactcert.impl.transformers.tabulation import Tabulation
 from exactcert.impl.transformers.terms import Terms
+from exactcert.models.circuit import CircuitModel
 from exactcert.models.protocols import HasGates, Model
 from exactcert.models.transformer import TransformerModel
 from exactcert.spec.types.errors import InputError
@@ -37,7 +38,8 @@ QUICK_SCORES = 1 << 20
 
 AFFORDABLE_SCORES = 1 << 30
 MOST_SAMPLES = 4_096
-QUICK_SECONDS = 5
+SECONDS_BEFORE_RUNNING = 10
+FEWEST_COMPILED_GATES_AN_INPUT = 20
 
 Lowering = Callable[[Model, XorAndGraph, Sequence[int]], list[int]]
 
@@ -91,18 +93,20 @@ class Pair:
             yield from self._run_block()
         yield self._sample_block()
         deadline = self._question.deadline
-        counters = list[plan.Question]()
-        for lowering in (_tabulated, _compiled):
-            # A circuit may itself have been compiled, and then only compiling finds what is shared.
-            if counters and len(self._transformers) == 2:
-                break
-            if counter := self._counter(lowering):
-                counters.append(counter)
-                yield from plan.findings(counter, deadline.share(0.5, QUICK_SECONDS))
-        if scores <= AFFORDABLE_SCORES or not too_many(self._question.domain.size):
+        is_runnable = scores <= AFFORDABLE_SCORES or not too_many(self._question.domain.size)
+        counter = next(filter(None, map(self._counter, self._lowerings())), None)
+        if counter is not None:
+            turn = deadline.share(0.5, SECONDS_BEFORE_RUNNING) if is_runnable else deadline
+            yield from plan.findings(counter, turn)
+        if is_runnable:
             yield from self._run_block()
-        elif counters:
-            yield from plan.findings(counters[-1], deadline)
+
+    def _lowerings(self) -> Sequence[Lowering]:
+        """A large circuit may itself have been compiled, and then compiling finds what is shared."""
+        circuits = [side.circuit for side in self._sides if isinstance(side, CircuitModel)]
+        if any(len(c.gates) > FEWEST_COMPILED_GATES_AN_INPUT * c.inputs for c in circuits):
+            return _compiled, _tabulated
+        return _tabulated, _compiled
 
     def _set_aside_what_is_shared(self) -> Iterator[ModelCount]:
         """Narrow the block, or find that there is no error at all."""
@@ -129,9 +133,12 @@ class Pair:
         graph = XorAndGraph(self._block.count(None))
         bits = in_block(self._block, graph.input_literals())
         try:
-            given = lowering(question.model, graph, bits)[:1]
-            second_side = len(graph.nodes)
-            roots = miter(graph, given, lowering(question.target, graph, bits))
+            roots, second_side = miter(
+                graph,
+                add_model=lambda: lowering(question.model, graph, bits)[:1],
+                add_target=lambda: lowering(question.target, graph, bits),
+                model_is_smaller=isinstance(question.model, TransformerModel),
+            )
         except TooManyCases:
             return None
         except InputError as refusal:
