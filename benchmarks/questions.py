@@ -10,7 +10,7 @@ from ortools.sat.python import cp_model
 import exactcert as ec
 from benchmarks.timing import Row, against_the_best, race
 
-PEER_LIMIT_SECONDS = 10
+PEER_LIMIT_SECONDS = 5
 OPEN_SECONDS = 3
 
 
@@ -112,9 +112,8 @@ def up_to_100(examples, seed):
 
 
 def rows():
-    ec.certify(
-        uniform(300, 600, 0.03, 0), costs=up_to_100(600, 0), times=2, time_limit=1
-    )  # Imports.
+    # Imports and compiling are no part of any row.
+    ec.certify(uniform(300, 600, 0.03, 0), times=2, time_limit=5)
     small, large = suite_like(2_000, 300, 11), suite_like(20_000, 3_000, 12)
     yield to_the_minimum("Costs, 2,000 lines × 300 tests", small, 2, costs=milliseconds(300, 11))
     yield to_the_minimum("Costs, 20,000 × 3,000", large, 2, costs=milliseconds(3_000, 12))

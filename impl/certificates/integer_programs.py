@@ -29,6 +29,9 @@ _LEAN_SEARCH = {
 }
 """On unit-cost covers, strong branching, cuts in the tree and sub-searches cost more than they save."""
 
+_WITH_COSTS = {"mip_allow_restart": False, "mip_pool_soft_limit": 10, "mip_lp_age_limit": 2}
+"""Hopeless columns are gone before HiGHS starts, so restarts and old cuts only slow it severalfold."""
+
 
 def covering_program(
     sets: IndexedErrors, most: float, prices: Floats | None = None, demands: Indices | None = None
@@ -71,6 +74,8 @@ def branch_and_cut_with_costs(problem: Multicover, best: Incumbent, deadline: De
     That closes the gap only while the cost that is left is under a million units.
     """
     highs = covering_program(problem.rows, 1.0, problem.prices, problem.demands)
+    for name, value in _WITH_COSTS.items():
+        highs.setOptionValue(name, value)
     handed_over: set[int] = set()
 
     def hand_over(event: Any) -> None:
