@@ -227,3 +227,14 @@ def test_a_source_whose_name_is_not_text(run, write):
                 pl.DataFrame({"e": ["x"], "a": [1]}).write_parquet(file)
         assert run("certify --example e --ones wrong -o c.json --json", name)["examples"] == ["x"]
         assert run("verify c.json").status == 0
+
+
+def test_a_stored_answer_to_other_questions_opens():
+    result = ec.verify(ROOT / "tests/stored/certificate-2-questions.json")
+    assert (result.valid, result.minimum_checked, result.trusts) == (True, True, [])
+
+
+def test_a_linked_source_keeps_its_own_name(run, write, tmp_path):
+    (tmp_path / "s.hgr").symlink_to(write("blob", hypergraph(3, TRIANGLE)))
+    run("certify s.hgr -o c.json")
+    assert run("verify c.json").status == 0

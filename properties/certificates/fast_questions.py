@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 from hypothesis import strategies as st
 
+from exactcert.impl.certificates import questions
 from exactcert.impl.certificates.error_sets import (
     ErrorSets,
     barred_points,
@@ -27,6 +29,13 @@ from exactcert.spec.types.certificates import Cover, Proof, Question, Subject
 
 Search = Callable[..., Cover]
 
+LIMITS = [
+    {"FIRST_ROUND_SECONDS": questions.FIRST_ROUND_SECONDS},
+    {"FIRST_ROUND_SECONDS": 1e-4},
+    {"FIRST_ROUND_SECONDS": 1e-4, "ENTRIES_AT_ONCE": 40},
+]
+"""Tight limits make a small problem run out of time and room in its rounds, as a large one does."""
+
 
 def _forgetting(**defaults: Any) -> dict[str, Search]:
     def search(errors: ErrorSets, question: Question, deadline: Deadline, batch: int) -> Cover:
@@ -43,7 +52,7 @@ def _in_floats(errors: ErrorSets, question: Question, deadline: Deadline, batch:
 @sampled(
     "fast-questions",
     "Section 3",
-    st.tuples(asked(), st.booleans(), st.sampled_from([BATCH, 2])),
+    st.tuples(asked(), st.booleans(), st.sampled_from([BATCH, 2]), st.sampled_from(LIMITS)),
     broken={
         "costs are ignored": _forgetting(costs=None),
         "costs pass through floats": {"search": _in_floats},
@@ -54,14 +63,15 @@ def _in_floats(errors: ErrorSets, question: Question, deadline: Deadline, batch:
     },
 )
 def the_search_finds_a_cheapest_answer(
-    case: tuple[Asked, bool, int], search: Search = cheapest_cover
+    case: tuple[Asked, bool, int, dict[str, Any]], search: Search = cheapest_cover
 ) -> None:
     """For any mix of conditions, the search gives a certificate of exactly the least cost, with that
     cost as its bound, and with no example that it could do without."""
-    asked, is_packed, batch = case
+    asked, is_packed, batch, limits = case
     sets, question = asked.sets, asked.question
     errors = from_matrix(asked.as_array()) if is_packed else from_lists(sets, WIDTH)
-    cover = search(errors, question, Deadline(), batch=batch)
+    with patch.multiple(questions, **limits):
+        cover = search(errors, question, Deadline(), batch=batch)
     sample = frozenset(cover.points)
     assert spec.answers(sample, sets, question)
     assert spec.cost(cover.points, question) == cover.lower_bound == spec.least_cost(sets, question)

@@ -103,7 +103,10 @@ def certify(
 
 def _origin(source: Source, certificate: Path) -> Origin:
     def from_there(file: str) -> str:
-        return Path(os.path.relpath(Path(file).resolve(), certificate.resolve().parent)).as_posix()
+        # A linked file keeps its own name, which tells its format and may name a model.
+        path = Path(file)
+        place = path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+        return Path(os.path.relpath(place, certificate.resolve().parent)).as_posix()
 
     location, options = source.location, source.options
     if location is not None:

@@ -88,7 +88,10 @@ class _Refinement:
                 bound = len(self.question.keep) + unlisted.lower_bound
                 cover = Cover(cover.points, bound, unlisted.witness)
                 self.best = known, cover
-                self._tell(cover.lower_bound, len(cover.points))
+                if unlisted.undecided:
+                    self.progress(f"Hypotheses not yet decided: {len(unlisted.undecided):,}", None)
+                else:
+                    self._tell(cover.lower_bound, len(cover.points))
             self.lower_bound = max(self.lower_bound, cover.lower_bound)
             more = self.source.refined(known, cover.points, self.question.mistakes, self.deadline)
             if more is None:
