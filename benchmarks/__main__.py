@@ -3,7 +3,11 @@
 import importlib
 import sys
 
-NAMES = ("certificates", "survival", "circuits", "attention", "audit", "commands", "scaling")
+NAMES = (
+    *("certificates", "covers", "questions", "tables", "survival", "faults"),
+    *("circuits", "netlists", "words", "attention", "audit", "datasets", "search", "commands"),
+    *("equivalence", "scaling"),
+)
 RATIOS = "| Job | Ours | Fastest peer | Speed-up | Target | |\n|---|---|---|---|---|---|"
 
 printed = None

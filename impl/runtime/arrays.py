@@ -86,6 +86,8 @@ def unpack(words: Words, width: int) -> NDArray[np.bool_]:
 
 def count_bits(words: Words) -> Indices:
     """How many bits are set in each row."""
+    if words.shape[1] == 1:
+        return np.bitwise_count(words[:, 0]).astype(np.int64)
     # `sum` is several times slower on short rows.
     counts: Indices = np.einsum("ij->i", np.bitwise_count(words), dtype=np.int64)
     return counts
