@@ -11,7 +11,16 @@ from numpy.random import Generator
 
 from exactcert.impl.audit.decisions import Flags
 from exactcert.impl.audit.grids import Rows
-from exactcert.impl.runtime.arrays import Indices
+from exactcert.impl.runtime.arrays import Floats, Indices
+
+ONE_MORE_COLUMN = 0.25
+"""The chance that a mutation changes a further column, and again after each."""
+
+IN_BOTH_HALVES = 0.3
+"""The chance that it changes the same places of both halves, which are often two operands."""
+
+EXCHANGED = 0.3
+"""The chance that it only exchanges two values. That keeps a count, and so follows a boundary."""
 
 Fill = Callable[[Rows, Indices, Generator], Rows]
 """From rows and the size of each column's range, a new value within that range for each entry."""
@@ -102,15 +111,27 @@ def unusual(sizes: Indices, count: int, generator: Generator) -> Rows:
 
 
 def mutated(parents: Rows, sizes: Indices, generator: Generator) -> Rows:
-    """Each row with one column changed, and often a few more."""
+    """Each row with a column or a few changed, or with two exchanged."""
     count, width = parents.shape
-    extra_columns = np.minimum(generator.geometric(0.5, count) - 1, width)
-    chosen = _some_columns(extra_columns / width, width, generator)
+    more_columns = generator.geometric(1 - ONE_MORE_COLUMN, count) - 1
+    chosen = _some_columns(more_columns / width, width, generator)
     chosen[np.arange(count), generator.integers(width, size=count)] = True
-    return _edited(parents, sizes, chosen, NEARBY, generator)
+    in_both_halves = generator.random((count, 1)) < IN_BOTH_HALVES
+    chosen |= in_both_halves & np.roll(chosen, width // 2, axis=1)
+    changed = _edited(parents, sizes, chosen, NEARBY, generator)
+    is_exchanged = generator.random((count, 1)) < EXCHANGED
+    return np.where(is_exchanged, _exchanged(parents, generator) % sizes, changed)
 
 
-def _some_columns(shares: np.ndarray, width: int, generator: Generator) -> Flags:
+def _exchanged(rows: Rows, generator: Generator) -> Rows:
+    places = np.arange(len(rows))
+    one, other = generator.integers(rows.shape[1], size=(2, len(rows)))
+    exchanged = rows.copy()
+    exchanged[places, one], exchanged[places, other] = rows[places, other], rows[places, one]
+    return exchanged
+
+
+def _some_columns(shares: Floats, width: int, generator: Generator) -> Flags:
     """For each share, about so many of the columns: scattered, or side by side."""
     count = len(shares)
     scattered = generator.random((count, width))

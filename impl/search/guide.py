@@ -1,23 +1,26 @@
-"""What to try next: unusual inputs, and mutations of those on which the model was least sure."""
+"""What to try next: unusual inputs, and mutations of those on which the model was least sure.
+
+A descent keeps the input of least margin that it has seen, and mutates it. A large round is shared
+among many descents, so that it gets as far for each evaluation as a small one.
+"""
 
 import numpy as np
 
 from exactcert.impl.audit.grids import Rows
-from exactcert.impl.runtime.arrays import Floats
+from exactcert.impl.runtime.arrays import Floats, Indices
 from exactcert.impl.search.spaces import Space
 
-ELITE = 8
-"""So many inputs of least margin are kept as parents."""
+INPUTS_A_DESCENT = 12
+"""In each round."""
 
-MUTATED_SHARE = 0.625
-UNIFORM_SHARE = 0.125
-"""Of each round. The uniform draws keep a search within a constant factor of plain sampling."""
+MUTATED_SHARE, UNIFORM_SHARE = 3 / 4, 1 / 12
+"""Of a round; the rest is unusual. Uniform draws find the errors to which nothing else leads."""
 
 PATIENCE = 8
-"""After so many rounds with no real progress, the parents are dropped: a restart."""
+"""After so many rounds with no progress, a descent restarts."""
 
 PROGRESS = 0.95
-"""A round makes progress if it brings the least margin below this share of what it was."""
+"""A round makes progress if it brings the margin below this share of what it was."""
 
 
 class Guide:
@@ -26,40 +29,59 @@ class Guide:
     def __init__(self, space: Space) -> None:
         self.space = space
         self._corners = space.corners()
-        self._restart()
-
-    def _restart(self) -> None:
-        self._parents, self._margins = self.space.uniform(0), np.empty(0)
-        self._record, self._idle_rounds = np.inf, 0
+        self._parents = space.uniform(0)
+        self._margins: Floats = np.empty(0)
+        """Of each descent's parent, or infinity if it has none."""
+        self._idle_rounds: Indices = np.empty(0, dtype=np.int64)
+        self._descent_of: Indices = np.empty(0, dtype=np.int64)
+        """For each row of the last proposal."""
         self._has_a_slope = False
+        """Margins that are all alike lead nowhere."""
 
     def propose(self, count: int) -> Rows:
         """Up to so many untried rows. There are none only when the whole space has been tried."""
         space, tried = self.space, self.space.tried
-        wanted = [self._corners, space.uniform(int(count * UNIFORM_SHARE))]
-        rows = tried.new_among(np.vstack(wanted))
-        self._corners = self._corners[count:]
-        if self._has_a_slope:
-            # The best parent has the most children.
-            ranks = (len(self._parents) * space.generator.random(2 * count) ** 2).astype(int)
-            mutations = tried.new_among(space.near(self._parents[ranks]))
-            rows = np.vstack([rows, mutations[: int(count * MUTATED_SHARE)]])
-        rows = tried.new_among(np.vstack([rows, space.unusual(count), space.uniform(count)]))[
-            :count
-        ]
+        self._grow_to(max(1, count // INPUTS_A_DESCENT))
+        mutations, descents = self._mutations(int(count * MUTATED_SHARE))
+        corners, self._corners = self._corners[:count], self._corners[count:]
+        draws = space.uniform(int(count * UNIFORM_SHARE))
+        rows = np.vstack([mutations, corners, draws, space.unusual(count - len(mutations))])
+        if len(tried.new_places(rows)) < count:
+            rows = np.vstack([rows, space.unusual(count), space.uniform(count)])
+        rows = rows[tried.new_places(rows)[:count]]
         if not len(rows):
             rows = tried.first_new(count)
         tried.add(rows)
+        dealt_out = np.arange(len(rows) - len(mutations)) % len(self._parents)
+        self._descent_of = np.concatenate([descents, dealt_out])
         return rows
 
     def learn(self, rows: Rows, margins: Floats) -> None:
-        """Keep the best rows so far as parents, or start afresh if they lead nowhere."""
-        margins = np.concatenate([margins, self._margins])
-        best = np.argsort(margins, kind="stable")[:ELITE]
+        """Move each descent to its best row of the last proposal, unless that is a step up."""
         self._has_a_slope |= bool(margins.min() < margins.max())
-        self._parents, self._margins = np.vstack([rows, self._parents])[best], margins[best]
+        by_margin = np.argsort(margins, kind="stable")
+        descents, firsts = np.unique(self._descent_of[by_margin], return_index=True)
+        best, before = by_margin[firsts], self._margins[descents]
         self._idle_rounds += 1
-        if self._margins[0] < PROGRESS * self._record:
-            self._record, self._idle_rounds = self._margins[0], 0
-        if self._idle_rounds >= PATIENCE:
-            self._restart()
+        self._idle_rounds[descents[margins[best] < PROGRESS * before]] = 0
+        moves = margins[best] <= before
+        self._parents[descents[moves]] = rows[best[moves]]
+        self._margins[descents[moves]] = margins[best[moves]]
+        self._margins[self._idle_rounds >= PATIENCE] = np.inf
+
+    def _grow_to(self, descents: int) -> None:
+        if (more := descents - len(self._parents)) > 0:
+            self._parents = np.vstack([self._parents, self.space.uniform(more)])
+            self._margins = np.append(self._margins, [np.inf] * more)
+            self._idle_rounds = np.append(self._idle_rounds, [0] * more)
+
+    def _mutations(self, count: int) -> tuple[Rows, Indices]:
+        """Up to so many, each with its descent. Twice as many are made, as some will have been tried."""
+        under_way = np.flatnonzero(np.isfinite(self._margins) & self._has_a_slope)
+        count = count * len(under_way) // len(self._parents)
+        if not count:
+            return self._parents[:0], under_way[:0]
+        descents = np.resize(under_way, 2 * count)
+        children = self.space.near(self._parents[descents])
+        kept = self.space.tried.new_places(children)[:count]
+        return children[kept], descents[kept]

@@ -21,8 +21,8 @@ from exactcert.impl.search.guide import Guide
 from exactcert.impl.search.spaces import Space
 from exactcert.impl.search.tried import Tried
 
-SMALLEST_ROUND, ROUND_GROWTH = 16, 64
-"""Rounds grow by one input for each 64 that were tried, so a long search spends little time in Python."""
+SMALLEST_ROUND, ROUND_GROWTH = 12, 128
+"""Rounds grow by one input for each 128 that were tried, so a long search spends little time in Python."""
 
 LARGEST_ROUND, MOST_ROUND_VALUES = 1 << 12, 1 << 19
 PILOT_INPUTS = 4
@@ -144,7 +144,7 @@ class Hunt:
     def _is_wrong(self, tried: Tried, row: Rows) -> bool:
         """Shrinking only goes down, so a row that it asks for again was right."""
         assert self.catch is not None
-        if not len(tried.new_among(row[None])):
+        if tried.holds(row[None]).all():
             return False
         tried.add(row[None])
         outcome = self._evaluated(row[None])

@@ -15,11 +15,11 @@ from exactcert.impl.search.digits import Digits
 from exactcert.impl.search.shrinking import IsWrong, shrink
 from exactcert.impl.search.tried import Tried
 
-POOL_ROWS, POOL_VALUES = 1 << 12, 1 << 17
-"""Listed rows are chosen from a random pool of about this size, since all would take too long."""
+STOCK_VALUES = 1 << 12
+"""Unusual rows are made in stocks of about so many values."""
 
-MOST_PARENTS = 4
-"""Of listed rows: each costs a distance to the whole pool."""
+POOL_ROWS, POOL_VALUES = 256, 1 << 16
+"""A listed row is the best of so many, or of fewer if all pools together would have more values."""
 
 
 class Space(ABC):
@@ -47,7 +47,7 @@ class Space(ABC):
         return self.uniform(count)
 
     def near(self, parents: Rows) -> Rows:
-        """About as many inputs, each like one of the parents."""
+        """For each parent, an input like it."""
         return self.uniform(len(parents))
 
     def shrink(self, row: Rows, is_wrong: IsWrong) -> None:
@@ -61,23 +61,28 @@ class GridSpace(Space):
     def __init__(self, grid: Grid, generator: Generator) -> None:
         super().__init__(grid, generator)
         self._digits = Digits(self.sizes)
+        self._stock = self.uniform(0)
 
     def batch(self, rows: Rows) -> Batch:
         """The coordinates are the inputs. A model gets a copy, which it may change."""
         return Batch(rows.copy(), self.grid.points_of(rows))
 
     def unusual(self, count: int) -> Rows:
-        """Uniform rows after large edits."""
-        by_columns = edits.unusual(self.sizes, count // 2, self.generator)
-        by_digits = edits.unusual(self._digits.sizes, count - count // 2, self.generator)
-        return self.generator.permutation(np.vstack([by_columns, self._digits.rows(by_digits)]))
+        """Uniform rows after large edits. They are made many at a time, which is quicker."""
+        if len(self._stock) < count:
+            half = max(count, STOCK_VALUES // len(self._digits.sizes))
+            by_columns = edits.unusual(self.sizes, half, self.generator)
+            by_digits = self._digits.rows(edits.unusual(self._digits.sizes, half, self.generator))
+            self._stock = self.generator.permutation(np.vstack([by_columns, by_digits]))
+        rows, self._stock = self._stock[:count], self._stock[count:]
+        return rows
 
     def near(self, parents: Rows) -> Rows:
         """The parents after small edits."""
-        first, second = np.array_split(parents, 2)
-        by_columns = edits.mutated(first, self.sizes, self.generator)
-        by_digits = edits.mutated(self._digits.of(second), self._digits.sizes, self.generator)
-        return self.generator.permutation(np.vstack([by_columns, self._digits.rows(by_digits)]))
+        if len(self._digits.sizes) == len(self.sizes) or self.generator.integers(2):
+            return edits.mutated(parents, self.sizes, self.generator)
+        digits = edits.mutated(self._digits.of(parents), self._digits.sizes, self.generator)
+        return self._digits.rows(digits)
 
     def shrink(self, row: Rows, is_wrong: IsWrong) -> None:
         """Towards the row of zeros."""
@@ -98,32 +103,41 @@ class ListSpace(Space):
 
 
 class TableSpace(ListSpace):
-    """Listed rows of numbers. They cannot be edited, so the most fitting of a pool are picked."""
+    """Listed rows of numbers. They cannot be edited, so each proposal is the best of a random few."""
 
     def unusual(self, count: int) -> Rows:
-        """Those that lie furthest out, which have the most values at the ends of their columns."""
-        pool = self._pool(count)
-        extents = np.abs(self._scaled(pool) - 0.5).sum(axis=1)
-        return self.tried.new_among(pool[np.argsort(-extents, kind="stable")])[:count]
+        """Rows that lie far out, towards the ends of their columns."""
+        pools = self._pools(count)
+        extents = np.abs(self._scaled(pools) - 0.5).sum(axis=-1)
+        return self._untried_of_least(-extents, pools)
 
     def near(self, parents: Rows) -> Rows:
-        """Those that are nearest to one of the first few parents."""
-        pool = self._pool(len(parents))
-        values, centres = np.split(
-            self._scaled(np.vstack([pool, parents[:MOST_PARENTS]])), [len(pool)]
-        )
-        distances = np.min([np.abs(values - centre).sum(axis=1) for centre in centres], axis=0)
-        return self.tried.new_among(pool[np.argsort(distances, kind="stable")])[: len(parents)]
+        """Rows that differ little from their parents."""
+        pools = self._pools(len(parents))
+        values = self._scaled(np.hstack([parents, pools]))
+        distances = np.abs(values[:, 1:] - values[:, :1]).sum(axis=-1)
+        return self._untried_of_least(distances, pools)
 
-    def _pool(self, count: int) -> Rows:
-        return self.uniform(max(2 * count, min(POOL_ROWS, POOL_VALUES // self._width)))
+    def _pools(self, count: int) -> Indices:
+        """For each of so many proposals, the numbers of some rows to choose from."""
+        affordable = POOL_VALUES // (count * self._width)
+        return self.generator.integers(
+            self.grid.size, size=(count, max(2, min(affordable, POOL_ROWS)))
+        )
 
     @cached_property
     def _width(self) -> int:
         return int(self._at(np.array([0])).inputs.size)
 
-    def _scaled(self, rows: Rows) -> Floats:
-        """The values at those coordinates, with each column brought to the range from 0 to 1."""
-        halves = self.batch(rows).inputs.astype(np.float64) / 2  # So that no span overflows.
+    def _scaled(self, pools: Indices) -> Floats:
+        """The values of those rows, with each column brought to the range from 0 to 1."""
+        rows = self.batch(pools.reshape(-1, 1)).inputs
+        halves = rows.astype(np.float64) / 2  # So that no span overflows.
         spans = np.ptp(halves, axis=0)
-        return np.asarray((halves - halves.min(axis=0)) / np.where(spans, spans, 1))
+        values = (halves - halves.min(axis=0)) / np.where(spans, spans, 1)
+        return np.reshape(values, (*pools.shape, -1))
+
+    def _untried_of_least(self, costs: Floats, pools: Indices) -> Rows:
+        is_tried = self.tried.holds(pools.reshape(-1, 1)).reshape(pools.shape)
+        best = np.where(is_tried, np.inf, costs).argmin(axis=1, keepdims=True)
+        return np.take_along_axis(pools, best, axis=1)

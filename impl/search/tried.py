@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from exactcert.impl.audit.decisions import Flags
 from exactcert.impl.audit.grids import Grid, Rows
-from exactcert.impl.runtime.arrays import Words
+from exactcert.impl.runtime.arrays import Indices, Words
 
 MOST_SLOTS = (1 << 22) - 3
 """32 MB. It is a prime, so that rows which differ only in their first columns do not share a slot."""
@@ -18,11 +19,15 @@ class Tried:
         self._swept = 0
         self._weights = _weights(grid)
 
-    def new_among(self, rows: Rows) -> Rows:
-        """Those that have not been tried, each once, in their order."""
-        keys, firsts = np.unique(self._keys(rows), return_index=True)
-        is_new = self._slots[keys % len(self._slots)] != keys
-        return rows.take(np.sort(firsts[is_new]), axis=0)
+    def holds(self, rows: Rows) -> Flags:
+        """For each row, whether it has been tried."""
+        keys = self._keys(rows)
+        return np.asarray(self._slots[keys % len(self._slots)] == keys)
+
+    def new_places(self, rows: Rows) -> Indices:
+        """Where each untried row first stands, rising."""
+        _, firsts = np.unique(self._keys(rows), return_index=True)
+        return np.sort(firsts[~self.holds(rows)[firsts]])
 
     def add(self, rows: Rows) -> None:
         """Note that these are tried."""
@@ -34,7 +39,8 @@ class Tried:
         rows = np.empty((0, self._grid.width), dtype=np.int64)
         while not len(rows) and self._swept < self._grid.size:
             stop = min(self._swept + count, self._grid.size)
-            rows = self.new_among(self._grid.rows_at(np.arange(self._swept, stop)))
+            rows = self._grid.rows_at(np.arange(self._swept, stop))
+            rows = rows[~self.holds(rows)]
             self._swept = stop
         return rows
 
