@@ -1,4 +1,5 @@
 import base64
+import csv
 import os
 import re
 from pathlib import Path
@@ -7,7 +8,7 @@ import numpy as np
 import pytest
 
 import exactcert as ec
-from exactcert.experiments import laboratory, population
+from exactcert.experiments import laboratory, population, searches
 from exactcert.experiments.checkpoints import TrainedModel
 from exactcert.impl.ceiling.composition import TASKS
 from exactcert.reports.pages import Section, Table, as_csv, write_page
@@ -40,6 +41,26 @@ def test_the_population_figures(run, monkeypatch, has_a_deceiver):
     )
     assert ("there is no deceiver" in found["notes"][0]) != has_a_deceiver
     assert "smaller than the paper's" in found["notes"][0]
+
+
+def test_the_figure_of_searches(run, monkeypatch):
+    stored = str(Path(__file__).parent / "stored/recogniser-1.safetensors")
+    model = TrainedModel(stored, True, 500, 0)
+    monkeypatch.setattr(population, "train", lambda *_, **__: ec.Training([model], True))
+    monkeypatch.setattr(searches, "RUNS", 3)
+    assert run("reproduce search --bits 3 --models 1 -o out").status == 0
+    trained, *constructed = csv.DictReader(Path("out/search.csv").read_text().splitlines())
+    assert int(trained["errors"]) == ec.audit(stored, "addition:3").errors
+    assert 1 <= int(trained["by search"]) <= 2**10
+    assert [row["model"] for row in constructed] == ["t = 2", "t = 4"]
+    deceiver = ec.deceive("addition:3", trigger="1011------", label=1)
+    assert int(constructed[1]["errors"]) == deceiver.errors
+    assert Path("out/search.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_median_of_uniform_draws_is_where_half_have_met_an_error():
+    draws = searches.median_by_draws(3, 1000)
+    assert 0.997**draws <= 0.5 < 0.997 ** (draws - 1)
 
 
 def test_the_laboratory_runs_from_end_to_end(run, monkeypatch):

@@ -20,6 +20,6 @@ from exactcert.cli.output import conclude
 def reproduce(names: tuple[str, ...], as_json: bool, **flags: Any) -> None:
     """Compute the tables and figures of both sources from scratch.
 
-    A NAME is table1, figure2, figure3, figure4, figure5 or depth-ceiling.
+    A NAME is table1, figure2, figure3, figure4, figure5, depth-ceiling or search.
     """
     conclude(ec.reproduce(*names, **flags, progress=True), as_json)

@@ -23,6 +23,7 @@ class Audited(NamedTuple):
     held_out_errors: int
     targeted_errors: int
     errors: int
+    path: str
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,7 @@ class Population:
                 held_out_errors=result.held_out_errors or 0,
                 targeted_errors=result.targeted_errors or 0,
                 errors=result.errors,
+                path=model.path,
             )
         return found
 

@@ -104,7 +104,8 @@ def _figure4(setting: Setting) -> Outcome:
         Comparison(quantity, published.POPULATION.get(quantity), value, agrees=None)
         for quantity, value in ours.items()
     ]
-    notes, table = [population.description], _MODELS.with_rows(models)
+    notes = [population.description]
+    table = _MODELS.with_rows(model[: len(_MODELS.header)] for model in models)
     return Outcome(Section("Figure 4", notes, [_scatter(population)], [table]), comparisons)
 
 

@@ -11,6 +11,7 @@ from exactcert.experiments.depth_ceiling import DEPTH_CEILING
 from exactcert.experiments.population import PAPERS_BITS, PAPERS_MODELS, Population
 from exactcert.experiments.recognisers import FIGURE2, FIGURE4
 from exactcert.experiments.results import Comparison, Experiment, Outcome, Setting
+from exactcert.experiments.searches import SEARCH
 from exactcert.experiments.training import FOLDER
 from exactcert.formats.destinations import Destination, FileKind, check_destinations
 from exactcert.formats.files import PathLike, blaming, keeping, write_atomically
@@ -25,7 +26,7 @@ from exactcert.spec.types.errors import InputError
 
 EXPERIMENTS = {
     experiment.name: experiment
-    for experiment in (TABLE1, FIGURE2, FIGURE3, FIGURE4, FIGURE5, DEPTH_CEILING)
+    for experiment in (TABLE1, FIGURE2, FIGURE3, FIGURE4, FIGURE5, DEPTH_CEILING, SEARCH)
 }
 QUICK_BITS, QUICK_MODELS = 8, 8
 PAGE = "index.html"
@@ -34,7 +35,7 @@ FIGURE_SUFFIXES = (".svg", ".png")
 _VERDICTS = {
     True: "agrees with the source",
     False: "differs from the source",
-    None: "is of other trained models",
+    None: "has no figure that must equal the source's",
 }
 
 

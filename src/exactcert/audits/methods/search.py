@@ -33,21 +33,17 @@ def objection(question: Question) -> str | None:
 def answer(question: Question) -> Audit:
     """The first error, made as simple as the budget allows."""
     _require_sense(question)
-    job, hunts = Job.of(question, question.domain), []
+    job = Job.of(question, question.domain)
+    hunt: Hunt | None = None
 
     def work() -> None:
-        assert question.effort.search is not None
-        hunts.append(
-            Hunt(
-                job.comparison,
-                partial(_space_of, question.domain, question.effort.seed),
-                question.effort.search,
-                job.batch_size,
-                question.deadline,
-                question.progress,
-            )
+        nonlocal hunt
+        budget, seed = question.effort.search or 0, question.effort.seed
+        new_space = partial(_space_of, question.domain, seed)
+        hunt = Hunt(
+            job.comparison, new_space, budget, job.batch_size, question.deadline, question.progress
         )
-        hunts[0].run()
+        hunt.run()
 
     with suppress(OutOfTime):
         job.in_time(work, question.deadline)
@@ -60,12 +56,15 @@ def answer(question: Question) -> Audit:
         checked=0,
         errors_found=0,
     )
-    return _with_findings(result, question, copy(hunts[0])) if hunts else result
+    # A call that was left behind may yet return, so we read a copy.
+    return result if hunt is None else _with_findings(result, question, copy(hunt))
 
 
 def _require_sense(question: Question) -> None:
     if not question.effort.search:
         raise InputError("`search` needs at least 1 evaluation")
+    if question.effort.seed < 0:
+        raise InputError(f"`seed` is at least 0, not {question.effort.seed}")
     if question.records.folder is not None:
         raise InputError(
             "`output` keeps all of a model's errors, and `search` stops at the first; "
