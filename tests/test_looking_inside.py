@@ -15,7 +15,6 @@ from exactcert.impl.runtime.progress import Notice
 from exactcert.models.random_transformers import random_transformer
 from exactcert.spec.circuits.overrides import unbounded_override
 from exactcert.spec.circuits.semantics import evaluate
-from exactcert.spec.transformers.attention import classify
 from exactcert.spec.transformers.overrides import head_override
 from tests.hard_circuits import multiplier
 from tests.support import ROOT
@@ -104,8 +103,8 @@ def test_a_transformers_deceiver_is_found_and_counted(run, construction):
     )
     result = run(f"audit d.safetensors --target {model} --json")
     assert (result.status, result["errors"]) == (1, made["errors"])
-    x = tuple(map(int, result["counterexamples"][0]))
-    assert classify(ec.load_function("d.safetensors"), x) == result["mismatches"][0]["got"]
+    x = result["counterexamples"][0]
+    assert run("eval d.safetensors", x).text != run(f"eval {model}", x).text
 
 
 def test_a_large_block_is_counted_as_running_it_would():
