@@ -59,3 +59,28 @@ def circuit(path, gates):
 
 def vectors(path, count):
     np.savetxt(path, np.random.default_rng(1).integers(2, size=(count, 64)), "%d", delimiter="")
+
+
+def costs(path, rows):
+    example = np.arange(rows // MODELS)
+    seconds = np.random.default_rng(1).integers(1, 5000, size=len(example)) / 1000
+    table = pl.DataFrame({"name": example, "cost": seconds})
+    table.with_columns(pl.format("case-{}", "name").alias("name")).write_csv(path)
+
+
+def names(path, rows):
+    """One in a hundred of a long table's examples."""
+    path.write_text("".join(f"case-{at}\n" for at in range(0, rows // MODELS, 100)))
+
+
+def images(path, count):
+    np.save(path, np.random.default_rng(1).integers(256, size=(count, 3, 32, 32), dtype=np.uint8))
+
+
+def labels(path, count):
+    np.save(path, np.random.default_rng(1).integers(3, size=count))
+
+
+def image_model(path, _):
+    """The scores are the brightness of each colour."""
+    path.write_text("def f(x):\n    return x.mean(axis=(2, 3))\n")

@@ -1,5 +1,6 @@
 """Every command and public function at three sizes, each in a new process, with its peak memory."""
 
+import re
 import sys
 import tempfile
 from dataclasses import dataclass
@@ -22,6 +23,11 @@ FILES = {
     "c.blif": inputs.circuit,
     "c.json": inputs.circuit,
     "vectors.txt": inputs.vectors,
+    "costs.csv": inputs.costs,
+    "names.txt": inputs.names,
+    "images.npy": inputs.images,
+    "labels.npy": inputs.labels,
+    "model.py": inputs.image_model,
 }
 
 
@@ -34,7 +40,7 @@ class Job:
 
     def run(self, n, folder):
         line = self.line.format(n=n)
-        for name in FILES.keys() & line.split():
+        for name in FILES.keys() & re.split("[ :]", line):
             if not (folder / name).exists():
                 FILES[name](folder / name, n)
         if line.startswith("ec."):
@@ -50,6 +56,8 @@ JOBS = [
     Job("`certify`, Parquet", ROWS, f"certify long.parquet {LONG}"),
     Job("`certify`, JSON Lines", ROWS, f"certify long.jsonl {LONG}"),
     Job("`certify`, wide CSV, by cells", ROWS, "certify wide.csv --example example --ones correct"),
+    Job("`certify --costs`, by rows", ROWS, f"certify long.csv {LONG} --costs costs.csv"),
+    Job("`coverage`, by rows", ROWS, f"coverage long.csv {LONG} --examples names.txt"),
     Job("`certify`, `.hgr`, by sets", GATES, "certify sets.hgr -o sets.json"),
     Job("`verify` of that", GATES, "verify sets.json"),
     Job("`certify tc0:N`", (3, 6, 7), "certify tc0:{n} --target majority:{n} -o class.json"),
@@ -71,6 +79,16 @@ JOBS = [
         "`audit`, a callable, by 1,000 inputs",
         (1, 10**4, 10**5),
         f"audit {MODULAR}:small_register --target {MODULAR}:target --domain {{n}}x1000",
+    ),
+    Job(
+        "`audit`, a dataset of images",
+        (10, 10**4, 10**5),
+        "audit model.py:f --target labels.npy --domain images.npy --argmax",
+    ),
+    Job(
+        "`audit --search`, by evaluations",
+        (10**2, 10**5, 10**6),
+        f"audit {MODULAR}:target --target {MODULAR}:target --domain 1000000^6 --search {{n}}",
     ),
     Job("`audit ahat-random:N`", (6, 17, 20), "audit ahat-random:{n} --target or:{n}"),
     Job("`convert ahat-random:N`", (4, 16, 40), "convert ahat-random:{n} out.json --format e3m2"),
