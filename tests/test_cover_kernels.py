@@ -95,7 +95,8 @@ def test_single_errors_are_settled_first():
 
 
 def test_of_points_with_the_same_sets_the_first_stays():
-    assert ReducedProblem(errors_of([[1, 3, 4, 7], [3, 4, 9]])).names.tolist() == [1, 3, 9]
+    sets = [[1, 3, 4, *range(10, 80)], [3, 4, 9]]
+    assert ReducedProblem(errors_of(sets)).names.tolist() == [1, 3, 9]
     assert minimum_cover(errors_of([[0, 1, 2], [1, 2, 3]])).points == (1,)
 
 
@@ -254,6 +255,7 @@ def test_branch_and_cut_shares_what_it_has_when_time_runs_out():
 def race(monkeypatch):
     """Only the core search, in turns so short that both threads run, and a stand-in for HiGHS."""
     monkeypatch.setattr(cores, "PROPAGATIONS_A_TURN", 1)
+    monkeypatch.setattr(solvers, "TURNS_ALONE", 0)
     monkeypatch.setattr(dolls, "MOST_SETS", 0)
     monkeypatch.setattr(solvers, "local_search", lambda *_: iter(()))
     return lambda racer: monkeypatch.setattr(solvers, "branch_and_cut", racer)

@@ -133,3 +133,29 @@ def test_the_report_keeps_names_as_text(run, write, tmp_path, examples, sections
 def test_the_report_does_not_replace_the_examples(refusal, write):
     write("tests.txt", "12+7\n")
     assert "input file" in refusal(f"coverage {ADDERS} --examples tests.txt --report tests.txt")
+
+
+def test_the_faults_of_a_circuit(run, write):
+    write("and.bench", "INPUT(a)\nINPUT(b)\nOUTPUT(y)\ny = AND(a, b)\n")
+    write("vectors.txt", "11\n01\n")
+    outcome = run("coverage and.bench --faults stuck-at --examples vectors.txt --json")
+    assert (outcome.status, outcome["hypotheses"], outcome["caught"]) == (1, 4, 3)
+    assert (outcome["additions"], outcome["optimal"]) == (["10"], True)
+    write("or.bench", "INPUT(a)\nINPUT(b)\nINPUT(c)\nOUTPUT(y)\ny = OR(a, b, c)\n")
+    run("certify or.bench --faults stuck-at -o c.json")
+    assert run("coverage or.bench --faults stuck-at --examples c.json").status == 0
+    outcome = run("coverage and.bench --faults stuck-at --examples c.json --json")
+    assert (outcome["caught"], len(outcome["unknown_examples"])) == (0, 4)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "c note\r\n\r\n  P HS 3 2\r\n1\t2 \r\n  c note\r\n3\u00a02",
+        "\ufeffp hs 3 2\r1 2\r2 3 3\r",
+        "p hs 3 2\n1 2\n2 3\n".encode("utf-16"),
+    ],
+)
+def test_a_hypergraph_however_it_was_saved(write, content):
+    result = ec.coverage(write("s.hgr", content), [1])
+    assert (result.hypotheses, result.survivors, result.additions) == (2, [2], [2])

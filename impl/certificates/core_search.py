@@ -15,7 +15,7 @@ from pysat.solvers import Glucose3
 
 from exactcert.impl.certificates.bounds import Bounds
 
-PROPAGATIONS_A_TURN = 100_000
+PROPAGATIONS_A_TURN = 40_000
 """About 10 ms."""
 
 CLAUSES_A_TURN = 20_000

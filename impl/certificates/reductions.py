@@ -27,7 +27,11 @@ class ReducedProblem:
 
     def __init__(self, errors: IndexedErrors) -> None:
         names, by_point = errors.transposed()
-        for sieve in (IndexedErrors.first_of_each, _outside_the_longest):
+        # On a few points, `reduce` is quicker than the bulk sieves, and drops the same ones.
+        sieves = (
+            (IndexedErrors.first_of_each, _outside_the_longest) if len(names) > WORD_BITS else ()
+        )
+        for sieve in sieves:
             kept = sieve(by_point)
             names, by_point = names[kept], by_point.select(kept)
         self.names = names

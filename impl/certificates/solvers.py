@@ -16,13 +16,15 @@ from exactcert.impl.certificates.integer_programs import branch_and_cut
 from exactcert.impl.certificates.local_search import local_search
 from exactcert.impl.certificates.packings import tight_cover
 from exactcert.impl.certificates.russian_dolls import (
-    INTERPRETED_TURNS,
     russian_dolls,
     suits_russian_dolls,
 )
 from exactcert.impl.runtime.deadline import Deadline
 
 POLL_SECONDS = 0.05
+
+TURNS_ALONE = 7
+"""About what it costs to load HiGHS, and too few for Russian doll search to be compiled."""
 
 FEW_POINTS = 32
 """Russian doll search usually settles so few before it is even compiled."""
@@ -58,17 +60,19 @@ def close_gap(
     """Improve `bounds` until they meet or time runs out. `packing` has some disjoint sets."""
     if bounds.finished.is_set() or deadline.expired:
         return
-    # A short time alone settles most problems, and costs less than starting HiGHS.
+    # A few turns alone settle most problems, with no thread started.
     cores = core_search(sets, bounds)
     next(cores, None)
     if bounds.finished.is_set():
         return
     has_dolls = suits_russian_dolls(sets)
     dolls = russian_dolls(sets, bounds) if has_dolls else iter(())
-    if suits_russian_dolls(sets, FEW_POINTS):
-        for _ in islice(dolls, INTERPRETED_TURNS):
-            if bounds.finished.is_set():
-                return
+    favourite = dolls if suits_russian_dolls(sets, FEW_POINTS) else cores
+    for _ in islice(favourite, TURNS_ALONE):
+        if bounds.finished.is_set() or deadline.expired:
+            break
+    if bounds.finished.is_set() or deadline.expired:
+        return
 
     def share_of_local_search() -> float:
         is_wide = bounds.lower < (1 - WIDE_GAP) * len(bounds.cover)

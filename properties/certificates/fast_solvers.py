@@ -201,7 +201,7 @@ def _without_numba() -> Iterator[None]:
     with (
         patch.object(dolls, "COMPILED_STEPS", 1_000),
         patch.object(local_search, "STEPS_A_TURN", 1_000),
-        patch.object(solvers, "LOCAL_SEARCH_DEBT", 0),
+        patch.multiple(solvers, LOCAL_SEARCH_DEBT=0, TURNS_ALONE=1),
     ):
         yield
 

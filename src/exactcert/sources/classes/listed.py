@@ -7,9 +7,8 @@ from functools import partial
 import numpy as np
 
 from exactcert.classes.description import can_list, too_large_to_list
-from exactcert.formats.bits import as_text
 from exactcert.impl.certificates.error_sets import PackedErrors
-from exactcert.impl.runtime.arrays import Words, pack, unpack
+from exactcert.impl.runtime.arrays import Words, pack
 from exactcert.impl.runtime.deadline import Deadline
 from exactcert.names import LazyNames
 from exactcert.sources.classes.common import ClassSource
@@ -101,8 +100,8 @@ def _packed(table: str) -> Words:
 
 def _table_names(errors: PackedErrors, target: Words) -> LazyNames:
     def name_of(row: int) -> str:
-        [outputs] = unpack(errors.words[[row]] ^ target, errors.width)
-        return f"table:{as_text(outputs)}"
+        outputs = int.from_bytes((errors.words[row] ^ target).astype("<u8").tobytes(), "little")
+        return "table:" + f"{outputs:0{errors.width}b}"[::-1]
 
     def position_of(name: str) -> int:
         table = name.removeprefix("table:")
