@@ -4,12 +4,14 @@ A fault gains weight for as long as it is missed, so that in the end it pushes e
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
 
 from exactcert.impl.faults.loops import EVERY_LANE, FIRST_LANE, NO_LANE
 from exactcert.impl.faults.portfolio import Portfolio
 from exactcert.impl.faults.simulation import LANES, Simulator, Vectors, in_lanes
+from exactcert.impl.faults.solving import Solver, Undecided
 from exactcert.impl.runtime.arrays import Floats, Indices, Words, pack, unpack
 
 ENOUGH_CATCHERS = 3
@@ -23,8 +25,8 @@ UNCHANGED = LANES - 1
 PATIENCE = 3
 """A climb ends after so many rounds of flips that gain nothing."""
 
-FIRST_WEIGHT = 20.0
-"""A fault's weight grows by 1 with each move after which it is still missed."""
+HOSTS_FOR_THE_SOLVER, FAULTS_FOR_THE_SOLVER, CONFLICTS = 16, 4, 200
+"""The solver is asked small questions, and the climb then wins back what its answer loses."""
 
 STEPS_A_MOVE = 30_000
 
@@ -32,10 +34,12 @@ STEPS_A_MOVE = 30_000
 class Compaction:
     """`best` catches every one of the faults at all times."""
 
-    def __init__(self, simulator: Simulator, vectors: Vectors, faults: Indices) -> None:
-        self._simulator, self._random = simulator, simulator.random
+    def __init__(
+        self, simulator: Simulator, solver: Solver, vectors: Vectors, faults: Indices
+    ) -> None:
+        self._simulator, self._solver, self._random = simulator, solver, simulator.random
         self.best, self.faults = vectors, faults
-        self.weights = np.full(len(faults), FIRST_WEIGHT)
+        self.weights = np.ones(len(faults))
         self._vectors = vectors.copy()
         self._is_in_use = np.ones(len(vectors), dtype=bool)
         self._caught: list[Indices] = []
@@ -45,7 +49,7 @@ class Compaction:
         """The sum of their numbers, which names the catcher where there is only one."""
         self._last_tests: dict[int, Vectors] = {}
         self._flips = [self._flip_pattern() for _ in range(PATTERNS)]
-        self._ways_to_start = Portfolio([self._any_vector, self._graft])
+        self._ways_to_start = Portfolio([self._any_vector, self._graft, self._solved])
 
     def steps(self) -> Iterator[None]:
         """Work for as long as a vector could be saved, with a pause after each step."""
@@ -55,8 +59,9 @@ class Compaction:
         while self._is_in_use.sum() > 1:
             self._drop_the_least_needed()
             while len(missed := np.flatnonzero(self._catchers == 0)):
-                self._move(int(missed[self._random.integers(len(missed))]))
-                self.weights[missed] += 1
+                chosen = int(missed[self._random.integers(len(missed))])
+                self.weights[chosen] += 1
+                self._move(chosen)
                 yield
             self.best = min(self.best, self._vectors[self._is_in_use], key=len)
             yield
@@ -124,6 +129,18 @@ class Compaction:
         harm = np.bincount(lanes, self.weights[essential] * is_lost, minlength=len(hosts))
         lane = (harm * self._random.uniform(1, 2, len(hosts))).argmin()
         return int(hosts[lane]), grafted[lane]
+
+    def _solved(self, missed: int, hosts: Indices) -> tuple[int, Vectors]:
+        """A test that the solver builds, for the fault and for the heaviest that need some vector."""
+        essential = np.flatnonzero(self._catchers == 1)
+        essential = essential[np.argsort(-self.weights[essential], kind="stable")]
+        owners = self._catcher_sums[essential]
+        for host in self._random.permutation(hosts)[:HOSTS_FOR_THE_SOLVER].tolist():
+            wanted = self.faults[[missed, *essential[owners == host][:FAULTS_FOR_THE_SOLVER]]]
+            with suppress(Undecided):
+                if (tests := self._solver.tests_for(wanted.tolist(), CONFLICTS)) is not None:
+                    return host, tests[0]
+        return self._any_vector(missed, hosts)
 
     def _climb(self, start: Vectors, faults: Indices, weights: Floats) -> tuple[Vectors, float]:
         """Take the best of 64 near vectors again and again. A tie goes to the one that changes more."""

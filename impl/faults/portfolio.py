@@ -9,7 +9,7 @@ Method = TypeVar("Method")
 MEMORY = 0.97
 """How much of a method's record is kept from one of its turns to the next."""
 
-LEAST_SHARE = 0.1
+LEAST_SHARE = 0.2
 """Of the best method's work. Even one that has gained nothing may yet do what no other can."""
 
 

@@ -116,7 +116,7 @@ class _Search:
     def _tasks_for_new_vectors(self) -> dict[str, _Task]:
         generation, vectors = self._generation, self._vectors()
         caught = np.setdiff1d(self._missed, [*generation.redundant, *generation.undecided])
-        self._compaction = Compaction(self._simulator, vectors, caught)
+        self._compaction = Compaction(self._simulator, self._solver, vectors, caught)
         self._compacted = len(generation.vectors)
         return {
             "compaction": _Task(self._compaction.steps()),

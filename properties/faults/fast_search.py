@@ -14,6 +14,7 @@ from exactcert.impl.faults.exhaustion import set_of_size
 from exactcert.impl.faults.graph import FaultGraph, fault_graph
 from exactcert.impl.faults.search import FaultCover, improving_covers
 from exactcert.impl.faults.simulation import LANES, UNCAUGHT, Simulator, Vectors
+from exactcert.impl.faults.solving import Solver
 from exactcert.impl.runtime.arrays import Indices, indices
 from exactcert.impl.runtime.deadline import NO_LIMIT, Deadline
 from exactcert.properties.declaration import sampled
@@ -102,8 +103,10 @@ def a_stopped_search_says_only_what_is_so(
         _assert_true(cover, given, error_sets(netlist, faults))
 
 
-def _on_half_the_faults(simulator: Simulator, vectors: Vectors, faults: Indices) -> Compaction:
-    return Compaction(simulator, vectors, faults[: len(faults) // 2])
+def _on_half_the_faults(
+    simulator: Simulator, solver: Solver, vectors: Vectors, faults: Indices
+) -> Compaction:
+    return Compaction(simulator, solver, vectors, faults[: len(faults) // 2])
 
 
 @sampled(
@@ -123,7 +126,8 @@ def compaction_loses_no_fault(
     useful = sorted(frozenset().union(*tests)) or [(0, 0, 0, 0)]
     vectors = np.array((useful * LANES * 2)[: LANES + 2], dtype=bool)
     catchable = indices(fault for fault, some in enumerate(tests) if some)
-    compaction = compaction_of(Simulator(fault_graph(netlist, faults)), vectors, catchable)
+    simulator = Simulator(fault_graph(netlist, faults))
+    compaction = compaction_of(simulator, Solver(simulator), vectors, catchable)
     for _ in islice(compaction.steps(), LANES + 30):
         assert spec.certifies(frozenset(as_bits(compaction.best)), tests, 0)
     assert len(compaction.best) < len(vectors)
