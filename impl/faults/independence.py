@@ -42,8 +42,9 @@ class Independence:
     def _start(self, vectors: Vectors, faults: Indices) -> None:
         """The candidates are the faults with the fewest tests."""
         simulator = self._simulator
-        chosen = self._random.permutation(len(vectors))[: FIRST_WORDS * LANES]
-        words = simulator.errors(vectors[chosen], faults)
+        shuffled = self._random.permutation(vectors)[: FIRST_WORDS * LANES]
+        others = simulator.variations(shuffled[np.arange(LANES) % len(shuffled)])
+        words = simulator.errors(np.vstack((shuffled, others)), faults)
         rarest = np.sort(np.argsort(count_bits(words), kind="stable")[:MOST_CANDIDATES])
         self._candidates, count = faults[rarest], len(rarest)
         self._words = np.zeros((WORDS_REMEMBERED, count), dtype=np.uint64)

@@ -1,8 +1,8 @@
 """A test set for all the faults, and a lower bound, each improved until the two meet.
 
 Four searches take turns. Each is a generator that pauses after a short step, and the next turn goes
-to the one that has worked least since it last achieved something. Work is counted and not timed, so
-two runs that are not cut short give the same vectors.
+to the one that is furthest behind its share. Work is counted and not timed, so two runs that are not
+cut short give the same vectors.
 """
 
 from collections.abc import Iterator
@@ -23,6 +23,9 @@ from exactcert.impl.runtime.deadline import NO_LIMIT, Deadline, OutOfTime
 
 SHARES = {"generation": 8, "compaction": 6, "independence": 2, "exhaustion": 1}
 """How the work is divided among searches that are all stuck."""
+
+REFUND = 0.5
+"""So much of the work that ends in progress is not counted."""
 
 MOST_STEPS_FOR_A_LATE_WITNESS = 500_000_000
 
@@ -66,7 +69,8 @@ def improving_covers(
 @dataclass
 class _Task:
     steps: Iterator[None]
-    idle_work: int = 0
+    debt: float = 0.0
+    work_since_progress: int = 0
 
 
 class _Search:
@@ -91,7 +95,8 @@ class _Search:
         while len(generation.undecided) or self._lower_bound() < self._size():
             if self._compacted < len(generation.vectors):
                 tasks |= self._tasks_for_new_vectors()
-            name = min(tasks, key=lambda name: tasks[name].idle_work / SHARES[name])
+                tasks["generation"].debt = 0
+            name = min(tasks, key=lambda name: tasks[name].debt / SHARES[name])
             if not self._take_turn(tasks[name]):
                 del tasks[name]
             yield
@@ -108,9 +113,11 @@ class _Search:
             next(task.steps)
         except StopIteration:
             return False
-        task.idle_work += self.effort.steps - before
+        task.debt += self.effort.steps - before
+        task.work_since_progress += self.effort.steps - before
         if self.standing() != standing:
-            task.idle_work = 0
+            task.debt -= REFUND * task.work_since_progress
+            task.work_since_progress = 0
         return True
 
     def _tasks_for_new_vectors(self) -> dict[str, _Task]:

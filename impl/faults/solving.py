@@ -40,7 +40,8 @@ class Solver:
     def tests_for(self, faults: Sequence[int], conflicts: int) -> Vectors | None:
         """One or more vectors, each a test for all these faults, or None if there is no such vector."""
         simulator = self._simulator
-        for window in self._windows:
+        # A fault's surroundings say what narrow windows would, unless it is to meet another fault.
+        for window in self._windows if len(faults) > 1 else self._windows[-2:]:
             copy = self._copy(window)
             assumed = [literal for fault in faults for literal in copy.is_test(fault)]
             is_possible = copy.formula.solve(assumed, conflicts)

@@ -14,7 +14,7 @@ class FaultSource(Source):
     """The hypotheses are the circuit with one fault each, and the examples are bit strings."""
 
     circuit: FaultyCircuit
-    default_seconds: ClassVar[float | None] = 55.0
+    default_seconds: ClassVar[float | None] = 50.0
 
     def fingerprint(self) -> str:
         """A digest of the circuit."""
