@@ -1,6 +1,6 @@
 """The search for a test set, against trying every set of inputs."""
 
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from random import Random
@@ -12,6 +12,7 @@ from exactcert.impl.faults.clauses import Structure
 from exactcert.impl.faults.compaction import Compaction
 from exactcert.impl.faults.exhaustion import set_of_size
 from exactcert.impl.faults.graph import FaultGraph, fault_graph
+from exactcert.impl.faults.independence import Independence
 from exactcert.impl.faults.search import FaultCover, improving_covers
 from exactcert.impl.faults.simulation import LANES, UNCAUGHT, Simulator, Vectors
 from exactcert.impl.faults.solving import Solver
@@ -101,6 +102,35 @@ def a_stopped_search_says_only_what_is_so(
     given = np.ones((0, len(netlist.input_names)), dtype=bool)
     for cover in search(fault_graph(netlist, faults), given, after_looks(looks)):
         _assert_true(cover, given, error_sets(netlist, faults))
+
+
+class _Incurious(Simulator):
+    """It tries no other vectors, so the solver has to find each test that two faults share."""
+
+    def variations(self, vector: Vectors) -> Vectors:
+        return np.broadcast_to(vector, (LANES, self.graph.inputs)).copy()
+
+
+class _Denying(Solver):
+    def tests_for(self, faults: Sequence[int], conflicts: int) -> None:
+        return None
+
+
+@sampled(
+    "fast-test-sets",
+    None,
+    NETLISTS_WITH_FAULTS,
+    broken={"faults that simulation has not seen together are called apart": {"solver": _Denying}},
+    effort=0.06,
+)
+def a_witness_is_proved_pair_by_pair(case: Case, solver: type[Solver] = Solver) -> None:
+    """However little has been simulated, no two faults of a witness share a test."""
+    tests, simulator = error_sets(*case), _Incurious(fault_graph(*case))
+    catchable = indices(fault for fault, some in enumerate(tests) if some)
+    search = Independence(simulator, solver(simulator))
+    one_vector = np.zeros((1, simulator.graph.inputs), dtype=bool)
+    for _ in islice(search.steps(one_vector, catchable), 100):
+        assert spec.are_disjoint_deceivers([tests[fault] for fault in search.best], 0)
 
 
 def _on_half_the_faults(
