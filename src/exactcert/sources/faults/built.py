@@ -56,7 +56,7 @@ class BuiltFaults(FaultSource):
         self, vectors: Vectors, rows: Indices, points: Indices, unlisted: Unlisted
     ) -> Listing:
         names = self.circuit.names
-        errors = from_pairs(rows, points, len(names), len(vectors))
+        errors = from_pairs(rows, points, len(names), len(vectors)).indexed()
         return Listing(errors, names, as_texts(vectors), is_whole=False, unlisted=unlisted)
 
     def sure_sample(self, mistakes: int) -> list[int]:
