@@ -44,6 +44,8 @@ class Simulation:
     most_seconds: float = math.inf
     may_fill_a_time_limit: bool = False
     """Whether a time limit, where there is one, takes the place of `most_seconds`."""
+    fewest_gates: int = 0
+    """A smaller graph is left to a later step."""
 
     def fits(self, question: Question, deadline: Deadline) -> bool:
         """Whether the estimate is within the budget."""
@@ -54,7 +56,7 @@ class Simulation:
 
     def run(self, question: Question, examples: list[Bits], deadline: Deadline) -> Outcomes:
         """The counts, with the first examples."""
-        if self.fits(question, deadline):
+        if len(question.graph.nodes) >= self.fewest_gates and self.fits(question, deadline):
             yield counting.by_simulation(question.program, deadline, question.progress)
 
 
@@ -163,14 +165,15 @@ class Sat:
 
 PLAN: tuple[Step, ...] = (
     # What settles an easy question, with no child process.
-    Simulation(most_seconds=0.2),
+    Simulation(most_seconds=0.3),
     Sampling(),
     Sweeping(Effort(300, rare_window=200, within_a_side=False), share=0.75, helps_to_count=True),
     Sweeping(Effort(3_000), share=0.75, most_seconds=10),
     Narrowing(share=0.25, most_seconds=2),
-    Simulation(most_seconds=0.2),
+    Simulation(most_seconds=0.3),
+    Simulation(most_seconds=3, fewest_gates=5_000),  # Diagrams of so many seldom fit.
     DecisionDiagrams(FEW_NODES, share=0.25, most_seconds=1),
-    Simulation(most_seconds=2),
+    Simulation(most_seconds=3),
     Sat(),
     # Each method in turn, on a budget that leaves time for the others.
     Sweeping(Effort(30_000), share=0.9, most_seconds=30),

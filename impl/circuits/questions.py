@@ -17,6 +17,9 @@ from exactcert.spec.types.functions import Bits, Trigger
 WORD_STEPS_A_SECOND = 8e9
 """A rough rate of simulation, used only to choose a method."""
 
+SECONDS_TO_LOAD_NUMBA = 0.4
+"""A shorter job runs in NumPy, at about half that rate."""
+
 HOPELESS_INPUTS = 60
 
 
@@ -56,7 +59,8 @@ class Question:
         if self.graph.inputs > HOPELESS_INPUTS:
             return math.inf
         words = 2.0 ** (self.graph.inputs - PLACES_IN_A_WORD)
-        return words * (len(self.cone) + self.graph.inputs) / WORD_STEPS_A_SECOND
+        running = words * (len(self.cone) + self.graph.inputs) / WORD_STEPS_A_SECOND
+        return running + min(running, SECONDS_TO_LOAD_NUMBA)
 
     def support(self) -> set[int]:
         """The inputs, counted from 0, that the roots read."""

@@ -76,13 +76,15 @@ class Signatures:
         needs = _needed_literals(graph)
         masks = {needs[2 * node] for node in np.flatnonzero(is_unseen).tolist()}
         wide = (mask for mask in masks if mask.bit_count() >= FEWEST_NEEDED_LITERALS)
-        return list(map(_set_bits, nlargest(MOST_AIMED_WORDS, wide, key=int.bit_count)))
+        return list(map(_set_bits, nlargest(8 * MOST_AIMED_WORDS, wide, key=int.bit_count)))
 
     def _within(self, blocks: list[Indices]) -> Words:
-        """A word for each block, of random inputs on which its literals are true."""
-        inputs = self._uniform(len(blocks))
-        for word, literals in enumerate(blocks):
-            inputs[(literals >> 1) - 1, word] = np.where(literals & 1, np.uint64(0), ONES)
+        """Random inputs, in which the blocks take turns by eights to have their literals true."""
+        inputs = self._uniform(min(len(blocks), MOST_AIMED_WORDS))
+        octets = inputs.view(np.uint8)
+        for turn, literals in enumerate(blocks):
+            values = np.where(literals & 1, 0x00, 0xFF)
+            octets[(literals >> 1) - 1, turn :: len(blocks)] = values[:, None]
         return inputs
 
     def _uniform(self, words: int) -> Words:

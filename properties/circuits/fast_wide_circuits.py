@@ -100,6 +100,8 @@ def each_step_of_our_plan_does_its_part(
     step, known = case
     if isinstance(step, Sat | DecisionDiagrams):  # A busy machine must not fail the check.
         step = replace(step, most_seconds=math.inf)
+    if isinstance(step, Simulation):
+        step = replace(step, fewest_gates=0)
     found = count(question_about(known.circuit), Deadline(), [step])
     assert all(evaluate(known.circuit, x) == (1,) for x in found.examples)
     if isinstance(step, Sampling):
