@@ -167,7 +167,7 @@ PLAN: tuple[Step, ...] = (
     # What settles an easy question, with no child process.
     Simulation(most_seconds=0.3),
     Sampling(),
-    Sweeping(Effort(300, rare_window=200, within_a_side=False), share=0.75, helps_to_count=True),
+    Sweeping(Effort(300, rare_window=200, least_second_share=0.2), share=0.75, helps_to_count=True),
     Sweeping(Effort(3_000), share=0.75, most_seconds=10),
     Narrowing(share=0.25, most_seconds=2),
     Simulation(most_seconds=0.3),
@@ -180,12 +180,13 @@ PLAN: tuple[Step, ...] = (
     Narrowing(share=0.25, most_seconds=2),
     DecisionDiagrams(8 * FEW_NODES, share=0.25, most_seconds=2, in_child=True),
     Simulation(most_seconds=30),
+    Sweeping(Effort(300_000), share=0.6, most_seconds=30),
     Sat(share=0.5, most_seconds=5, in_child=True),
     Narrowing(share=0.25, most_seconds=2),
     DecisionDiagrams(MANY_NODES, share=0.5, most_seconds=30, in_child=True),
     # The last resorts.
     Simulation(most_seconds=600, may_fill_a_time_limit=True),
-    Sweeping(Effort(1_000_000), share=0.5, most_seconds=600),
+    Sweeping(Effort(3_000_000), share=0.5, most_seconds=600),
     Sat(in_child=True),
 )
 

@@ -41,8 +41,9 @@ class Effort:
     """For each pair."""
     rare_window: float = math.inf
     """The most gates that a solver is shown for a node that is seldom true, or seldom false."""
-    within_a_side: bool = True
-    """Whether to merge nodes of the first circuit with each other, which is seldom needed."""
+    least_second_share: float = 0.0
+    """If the second circuit adds less than this share of the nodes, the two are mostly one already,
+    and the nodes of the first are not compared with each other."""
 
 
 class Sweep:
@@ -61,6 +62,8 @@ class Sweep:
         """For each node so far, the literal of the copy that equals it."""
         self._graph, self._second_side = graph, second_side
         self._signatures, self._effort, self._deadline = signatures, effort, deadline
+        second_share = 1 - second_side / len(graph.nodes)
+        self._sweeps_first_side = second_share >= effort.least_second_share
         self._windows = Windows(self.copy, deadline)
         self._keys = np.frombuffer(signatures.keys, dtype=np.int64)
         self._first_keys = self._keys.tolist()
@@ -100,7 +103,7 @@ class Sweep:
         self._anchors.append(max(self._anchors[a], self._anchors[b]) if is_second else node)
         self._doubts.append(max(self._doubts[a], self._doubts[b]))
         others = self._unmerged[self._first_keys[node]]
-        is_wanted = others and (is_second or self._effort.within_a_side)
+        is_wanted = others and (is_second or self._sweeps_first_side)
         equal = self._equal_literal(node, literal, others) if is_wanted else None
         if equal is None:
             others.append(node)

@@ -21,7 +21,7 @@ from exactcert.impl.circuits import (
     sweeping,
     windows,
 )
-from exactcert.impl.circuits.graph import XorAndGraph, lowered
+from exactcert.impl.circuits.graph import FALSE, XorAndGraph, lowered
 from exactcert.impl.circuits.plan import (
     DecisionDiagrams,
     Narrowing,
@@ -162,7 +162,7 @@ def a_sweep_merges_only_equal_nodes(
     if case.effort == Effort(1000) and case.looks > len(graph.nodes) ** 2:
         functions_of_nodes = set(zip(*(row[1:] for row in before), strict=True))
         assert len(functions_of_nodes) == len(set(sweep.literals))
-        assert bool(question.signatures.examples) == bool(errors)
+        assert (sweep.literals[root >> 1] ^ (root & 1) == FALSE) == (not errors)
 
 
 class _Pair(NamedTuple):
@@ -194,7 +194,7 @@ def _wide_pairs() -> Iterator[_Pair]:
 
 _NARROWING_PLAN: list[Step] = [
     Sampling(),
-    Sweeping(Effort(300, within_a_side=False), helps_to_count=True),
+    Sweeping(Effort(300, least_second_share=0.9), helps_to_count=True),
     Sweeping(Effort(3000)),
     Sat(),
     Narrowing(),
