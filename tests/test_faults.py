@@ -202,8 +202,8 @@ def test_refusals(refusal, write):
     [("c432", 524), ("c880", 942), ("c1908", 1879), ("c2670", 2747), ("c6288", 7744)],
 )
 def test_the_published_fault_counts(public_data, name, count):
-    netlist = read_netlist(public_data / "circuits" / "gate-level" / f"{name}.bench")
-    assert len(models.hypotheses(netlist, "stuck-at")) == count
+    path = public_data / "circuits" / "gate-level" / f"{name}.bench"
+    assert len(ec.read_source(path, faults="stuck-at").hypotheses) == count
 
 
 def test_c432_needs_27_vectors_and_a_deceiver_passes_them(run, public_data):

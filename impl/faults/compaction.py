@@ -1,6 +1,7 @@
 """Make a test set smaller: drop a vector, and change the others until they catch what it caught.
 
-A fault gains weight for as long as it is missed, so that in the end it pushes easier ones aside.
+A fault gains weight for as long as it is missed, so that in the end it pushes easier ones aside. A move
+picks a vector, its host, and climbs by bit flips from that or from a test for a missed fault.
 """
 
 from collections.abc import Iterator
@@ -29,6 +30,7 @@ HOSTS_FOR_THE_SOLVER, FAULTS_FOR_THE_SOLVER, CONFLICTS = 16, 4, 200
 """The solver is asked small questions, and the climb then wins back what its answer loses."""
 
 STEPS_A_MOVE = 30_000
+"""What it costs besides its simulations, as `Effort`."""
 
 
 class Compaction:

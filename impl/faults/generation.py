@@ -21,7 +21,13 @@ BIASES = (1 / 2, 1 / 8, 7 / 8, 1 / 32, 31 / 32)
 """The chances of a 1 in random vectors. Uneven ones get through wide gates and long carry chains."""
 
 MOST_CUBES = 16
+"""Each then has a few lanes of one simulation."""
+
+PREFERENCE_FOR_THE_LATEST = 3
+"""The latest vectors caught the rarest faults. So half of all parents are from the last eighth."""
+
 STEPS_A_MUTATION = 50_000
+"""What it costs besides its simulation, as `Effort`."""
 
 
 class _Cube(NamedTuple):
@@ -64,19 +70,11 @@ class Generation:
 
     def _mutate(self) -> Iterator[None]:
         """A vector that caught a rare fault is often near a test for another."""
-        random, inputs = self._random, self._simulator.graph.inputs
-        places = np.arange(inputs)
         while self.vectors:
-            ages = (len(self.vectors) * random.random(LANES) ** 3).astype(int)
-            parents = np.array([self.vectors[-1 - age] for age in ages])
-            # Neighbouring inputs tend to be one bus, so a run of them is set, cleared or spliced in.
-            lengths = np.maximum(inputs, 1) ** random.uniform(-1 / 2, 1, (LANES, 1))
-            is_in_run = abs(places - random.uniform(0, inputs, (LANES, 1))) < lengths / 2
-            runs = random.permutation(parents)
-            runs[0::3], runs[1::3] = False, True
-            is_flipped = random.random(parents.shape) * inputs < random.pareto(1, (LANES, 1))
+            ages = len(self.vectors) * self._random.random(LANES) ** PREFERENCE_FOR_THE_LATEST
+            parents = np.array([self.vectors[-1 - int(age)] for age in ages])
             self._simulator.effort.steps += STEPS_A_MUTATION + 4 * parents.size
-            self._take_from(np.where(is_in_run, runs, parents) ^ is_flipped, least=1)
+            self._take_from(_mutated(parents, self._random), least=1)
             yield
 
     def _screen(self) -> Iterator[None]:
@@ -149,3 +147,21 @@ class Generation:
             is_missed = (found & np.uint64(1 << int(lane))) == 0
             self.vectors.append(vectors[lane].copy())
             self.undecided, found = self.undecided[is_missed], found[is_missed]
+
+
+def _mutated(parents: Vectors, random: np.random.Generator) -> Vectors:
+    """Each with a run of inputs overwritten, as neighbours tend to be one bus, and some bits flipped.
+
+    A run may be of any length, from none to all. Usually about one bit is flipped, and now and then many.
+    """
+    count, inputs = parents.shape
+    lengths = max(inputs, 1) ** random.uniform(-1 / 2, 1, (count, 1))
+    middles = random.uniform(0, inputs, (count, 1))
+    is_in_run = abs(np.arange(inputs) - middles) < lengths / 2
+    # A third of the runs are cleared, a third are set, and a third come from another parent.
+    runs = random.permutation(parents)
+    runs[0::3], runs[1::3] = False, True
+    draws = random.random(parents.shape)
+    is_flipped = draws * inputs < random.pareto(1, (count, 1))
+    mutated: Vectors = np.where(is_in_run, runs, parents) ^ is_flipped
+    return mutated

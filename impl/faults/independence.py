@@ -15,12 +15,19 @@ from exactcert.impl.runtime.arrays import Indices, count_bits
 
 MOST_CANDIDATES = 3_000
 FIRST_WORDS, WORDS_REMEMBERED = 16, 256
+"""Of simulations, 64 vectors to a word: those that choose the candidates, and those that are kept."""
+
 CONFLICTS_A_PAIR = 5_000
+"""A pair that takes more is treated as if it shared a test."""
+
 TABU_MOVES = 10
+"""A fault that leaves the family stays out for up to so many moves."""
+
 KICKS = 0.005
 """The share of moves that force some fault in, whichever others must then leave."""
 
 STEPS_A_MOVE = 8_000
+"""What it costs, as `Effort`."""
 
 
 class Independence:

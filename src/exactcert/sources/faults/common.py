@@ -16,6 +16,11 @@ class FaultSource(Source):
     circuit: FaultyCircuit
     default_seconds: ClassVar[float | None] = 50.0
 
+    @property
+    def hypotheses(self) -> Sequence[Name]:
+        """The name of every fault, which takes no simulation."""
+        return self.circuit.names
+
     def fingerprint(self) -> str:
         """A digest of the circuit."""
         return self.circuit.fingerprint()
