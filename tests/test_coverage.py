@@ -159,3 +159,7 @@ def test_the_faults_of_a_circuit(run, write):
 def test_a_hypergraph_however_it_was_saved(write, content):
     result = ec.coverage(write("s.hgr", content), [1])
     assert (result.hypotheses, result.survivors, result.additions) == (2, [2], [2])
+
+
+def test_a_source_with_nothing_in_it(write, tmp_path):
+    assert ec.coverage(write("s.hgr", "p hs 0 0\n"), [], report=tmp_path / "r.html").hypotheses == 0

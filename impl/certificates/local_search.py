@@ -6,7 +6,7 @@ out of local minima. It proves nothing.
 """
 
 from collections.abc import Collection, Iterator
-from itertools import chain
+from itertools import chain, count
 from typing import NamedTuple
 
 import numpy as np
@@ -20,10 +20,14 @@ from exactcert.impl.runtime.compiled import Loop, loop_helper
 STEPS_A_TURN = 5_000_000
 """About 10 ms."""
 
+FIRST_PATIENCE = 10
+"""Old weights make the search rigid. It starts afresh after so many turns with no gain, or after as
+many as any gain has taken."""
+
 MOST_POINTS_COMPARED = 256
 """Of a larger cover, only so many are looked at to find one to drop."""
 
-ADDITIONS_TO_A_RANDOM_ONE = 100
+ADDITIONS_TO_A_RANDOM_ONE = 30
 """One in so many takes any point of the set, or the search could go round in a cycle."""
 
 LEHMER_MULTIPLIER, LEHMER_MODULUS = 48_271, 2**31 - 1
@@ -64,11 +68,17 @@ def local_search(sets: Collection[list[int]], bounds: Bounds) -> Iterator[None]:
     """Improve the cover of `bounds` a turn at a time, without end."""
     points, columns = np.unique(indices(chain.from_iterable(sets)), return_inverse=True)
     errors = IndexedErrors(offsets_of(indices(map(len, sets))), columns, len(points))
-    search = LocalSearch(errors, np.flatnonzero(np.isin(points, bounds.cover)).tolist())
-    while True:
-        if cover := search.run(STEPS_A_TURN):
-            bounds.improve(points[cover].tolist())
-        yield
+    patience = FIRST_PATIENCE
+    for seed in count(1):
+        start = np.flatnonzero(np.isin(points, bounds.cover)).tolist()
+        search = LocalSearch(errors, start, seed=seed)
+        turns = last_gain = 0
+        while turns - last_gain < patience:
+            turns += 1
+            if cover := search.run(STEPS_A_TURN):
+                bounds.improve(points[cover].tolist())
+                last_gain, patience = turns, max(patience, turns)
+            yield
 
 
 class LocalSearch:
@@ -80,6 +90,7 @@ class LocalSearch:
         cover: list[int],
         costs: Floats | None = None,
         demands: Indices | None = None,
+        seed: int = 1,
     ) -> None:
         width, rows = errors.width, len(errors)
         costs = np.ones(width) if costs is None else costs
@@ -112,7 +123,7 @@ class LocalSearch:
             chosen=np.argsort(~is_chosen, kind="stable").astype(np.uint32),
             short=np.zeros(rows, dtype=np.uint32),
             place_in_short=np.zeros(rows, dtype=np.uint32),
-            counters=np.array([is_chosen.sum(), 0, 0, 1, -1, -1]),
+            counters=np.array([is_chosen.sum(), 0, 0, seed, -1, -1]),
             totals=np.full(2, costs[is_chosen].sum()),
         )
 

@@ -32,10 +32,10 @@ FEW_POINTS = 32
 LOCAL_SEARCH_DEBT = 0.2
 """It needs Numba, which takes longer to load, so it waits until the core search has had so long."""
 
-LAST_SECONDS, WIDE_GAP = 10.0, 0.1
-"""So near the limit, with this share of the cover unaccounted for, a proof is out of reach."""
+LAST_SECONDS, SHARE_A_POINT_OF_GAP = 10.0, 0.25
+"""So near the limit, the wider the gap, the less hope of a proof and the more of a smaller cover."""
 
-SMALL_SHARE, SPECIALIST_SHARE, LARGE_SHARE = 0.15, 3.0, 8.0
+SMALL_SHARE, SPECIALIST_SHARE = 0.15, 3.0
 """Of the second thread, where the core search has a share of 1."""
 
 
@@ -75,9 +75,9 @@ def close_gap(
         return
 
     def share_of_local_search() -> float:
-        is_wide = bounds.lower < (1 - WIDE_GAP) * len(bounds.cover)
-        is_out_of_reach = is_wide and not has_dolls and deadline.seconds_left < LAST_SECONDS
-        return LARGE_SHARE if is_out_of_reach else SMALL_SHARE
+        if has_dolls or deadline.seconds_left > LAST_SECONDS:
+            return SMALL_SHARE
+        return max(SMALL_SHARE, SHARE_A_POINT_OF_GAP * (len(bounds.cover) - bounds.lower))
 
     racers = [
         Racer(cores),

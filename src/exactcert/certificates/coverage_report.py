@@ -63,7 +63,8 @@ def _survivors(result: Coverage, passing: Passing) -> Section:
     counts = errors.counts()
     hardest = np.argsort(counts, kind="stable")[:MOST_SURVIVORS_LISTED]
     names = [str(known.hypotheses[row]) for row in passing.rows[hardest].tolist()]
-    catchers = [str(known.examples[point]) for point in errors.first_errors(hardest).tolist()]
+    points = errors.first_errors(hardest).tolist() if names else []
+    catchers = [str(known.examples[point]) for point in points]
     among = "errors" if known.unlisted is None else "errors among the examples tried"
     survivors = Table(
         "survivors",
