@@ -93,12 +93,12 @@ class Pair:
             yield from self._run_block()
         yield self._sample_block()
         deadline = self._question.deadline
-        is_runnable = scores <= AFFORDABLE_SCORES or not too_many(self._question.domain.size)
+        is_affordable = scores <= AFFORDABLE_SCORES
         counter = next(filter(None, map(self._counter, self._lowerings())), None)
         if counter is not None:
-            turn = deadline.share(0.5, SECONDS_BEFORE_RUNNING) if is_runnable else deadline
+            turn = deadline.share(0.5, SECONDS_BEFORE_RUNNING) if is_affordable else deadline
             yield from plan.findings(counter, turn)
-        if is_runnable:
+        if is_affordable or not too_many(self._question.domain.size):
             yield from self._run_block()
 
     def _lowerings(self) -> Sequence[Lowering]:
