@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from exactcert.impl.circuits import gate_by_gate
 from exactcert.impl.circuits.counting import ModelCount
+from exactcert.impl.circuits.gate_table import GateTable
 from exactcert.impl.circuits.graph import FALSE, XorAndGraph
 from exactcert.impl.circuits.plan import PLAN, UNFINISHED, Question, Step, findings
 from exactcert.impl.runtime.deadline import Deadline
@@ -60,9 +61,14 @@ def circuit_findings(
         graph,
         add_model=lambda: graph.add(model)[: len(model.outputs)],
         add_target=lambda: graph.add(target),
-        model_is_smaller=len(model.gates) <= len(target.gates),
+        model_is_smaller=_wire_count(model) <= _wire_count(target),
     )
     yield from findings(Question(graph, roots, seed, progress, second_side), deadline, plan)
+
+
+def _wire_count(circuit: Circuit) -> int:
+    gates = circuit.gates
+    return len(gates.wires) if isinstance(gates, GateTable) else sum(len(g.wires) for g in gates)
 
 
 def miter(
