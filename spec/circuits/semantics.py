@@ -44,7 +44,7 @@ def evaluate(circuit: Circuit, x: Bits) -> Bits:
 
 def read(values: Sequence[int], wires: Sequence[Wire]) -> Bits:
     """What each wire carries, given the value of each signal."""
-    return tuple([values[wire] if wire >= 0 else 1 - values[~wire] for wire in wires])
+    return tuple(values[wire] if wire >= 0 else 1 - values[~wire] for wire in wires)
 
 
 def truth_table(circuit: Circuit, output: int = 0) -> TruthTable:
