@@ -16,6 +16,11 @@ class Bounds:
         self._lock = threading.Lock()
         self.improve(lower=lower)
 
+    @property
+    def gap(self) -> int:
+        """How many points of the cover are not known to be needed."""
+        return len(self.cover) - self.lower
+
     def improve(self, cover: list[int] | None = None, lower: int = 0) -> None:
         """Take a smaller cover or a higher bound. Once the two meet, nothing changes."""
         with self._lock:

@@ -148,15 +148,20 @@ def _search(state: _State, steps: int) -> None:
         counters[CLOCK] += 1
         counters[RANDOM] = counters[RANDOM] * LEHMER_MULTIPLIER % LEHMER_MODULUS
         if counters[SHORT] == 0 and totals[COST] < totals[BEST_COST]:
-            totals[BEST_COST] = totals[COST]
-            for point in range(len(state.is_chosen)):
-                state.is_in_best[point] = state.is_chosen[point]
+            _keep_as_best(state)
         if counters[CHOSEN] > 0 and totals[COST] >= totals[BEST_COST]:
             steps -= min(counters[CHOSEN], MOST_POINTS_COMPARED)
             steps -= _flip(state, _take_least_missed(state))
         else:
             steps -= _add_weight(state)
             steps -= _flip(state, _put_most_wanted(state))
+
+
+@loop_helper
+def _keep_as_best(state: _State) -> None:
+    state.totals[BEST_COST] = state.totals[COST]
+    for point in range(len(state.is_chosen)):
+        state.is_in_best[point] = state.is_chosen[point]
 
 
 @loop_helper

@@ -18,6 +18,9 @@ from exactcert.impl.runtime.arrays import Indices
 from exactcert.impl.runtime.deadline import Deadline
 
 WORD_BITS = 64
+MOST_POINTS_UNSIEVED = 64
+"""On so few, `reduce` is quicker than the bulk sieves, and drops the same points."""
+
 LEAST_SHARE_DROPPED = 1 / 8
 """A round of the bulk sieve that drops no more than this share of the rest is its last."""
 
@@ -27,11 +30,8 @@ class ReducedProblem:
 
     def __init__(self, errors: IndexedErrors) -> None:
         names, by_point = errors.transposed()
-        # On a few points, `reduce` is quicker than the bulk sieves, and drops the same ones.
-        sieves = (
-            (IndexedErrors.first_of_each, _outside_the_longest) if len(names) > WORD_BITS else ()
-        )
-        for sieve in sieves:
+        sieves = IndexedErrors.first_of_each, _outside_the_longest
+        for sieve in sieves if len(names) > MOST_POINTS_UNSIEVED else ():
             kept = sieve(by_point)
             names, by_point = names[kept], by_point.select(kept)
         self.names = names

@@ -35,7 +35,7 @@ LOCAL_SEARCH_DEBT = 0.2
 LAST_SECONDS, SHARE_A_POINT_OF_GAP = 10.0, 0.25
 """So near the limit, the wider the gap, the less hope of a proof and the more of a smaller cover."""
 
-SMALL_SHARE, SPECIALIST_SHARE = 0.15, 3.0
+SMALL_SHARE, SPECIALIST_SHARE, PROGRESS_SHARE = 0.15, 3.0, 8.0
 """Of the second thread, where the core search has a share of 1."""
 
 
@@ -77,7 +77,7 @@ def close_gap(
     def share_of_local_search() -> float:
         if has_dolls or deadline.seconds_left > LAST_SECONDS:
             return SMALL_SHARE
-        return max(SMALL_SHARE, SHARE_A_POINT_OF_GAP * (len(bounds.cover) - bounds.lower))
+        return min(max(SMALL_SHARE, SHARE_A_POINT_OF_GAP * bounds.gap), SPECIALIST_SHARE)
 
     racers = [
         Racer(cores),
@@ -112,14 +112,15 @@ def _race(
 
 
 def take_turns(racers: list[Racer], bounds: Bounds) -> None:
-    """Share this thread until the bounds meet. Setting up, and finding a smaller cover, are free."""
+    """Share this thread until the bounds meet. Setting up is free, and narrowing the gap is cheap."""
     while racers and not bounds.finished.is_set():
         racer = min(racers, key=lambda racer: racer.debt)
-        start, size = time.monotonic(), len(bounds.cover)
+        start, gap = time.monotonic(), bounds.gap
         try:
             next(racer.turns)
         except StopIteration:
             racers.remove(racer)
-        if racer.has_started and len(bounds.cover) == size:
-            racer.debt += (time.monotonic() - start) / racer.share()
+        if racer.has_started:
+            share = PROGRESS_SHARE if bounds.gap < gap else racer.share()
+            racer.debt += (time.monotonic() - start) / share
         racer.has_started = True
