@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 from itertools import permutations
+from unittest.mock import patch
 
+from exactcert.impl.certificates import reductions
 from exactcert.impl.certificates.error_sets import from_lists
 from exactcert.impl.certificates.reductions import ReducedProblem, greedy_packing
 from exactcert.impl.runtime.deadline import Deadline
@@ -18,7 +20,9 @@ from exactcert.spec.certificates.error_sets import (
 
 def _reduced(problem: Problem) -> tuple[ReducedProblem, list[frozenset[int]]]:
     sets = list(filter(None, problem.error_sets))
-    return ReducedProblem(from_lists(sets, len(problem.target))), sets
+    # These limits let so small a problem through the bulk sieves too.
+    with patch.multiple(reductions, MOST_POINTS_UNSIEVED=4, WORD_BITS=2):
+        return ReducedProblem(from_lists(sets, len(problem.target))), sets
 
 
 @sampled(
