@@ -12,17 +12,20 @@ import numpy as np
 import exactcert as ec
 from benchmarks import public_adder
 from benchmarks.timing import Row, not_run
-from exactcert.experiments.searches import RUNS, median_by_draws, median_by_search
+from exactcert.experiments.searches import (
+    RUNS,
+    TabulatedRecogniser,
+    median_by_draws,
+    median_by_search,
+)
 from exactcert.impl.ceiling import networks
 from exactcert.impl.recogniser.adder import bits_of, true_sums
-from exactcert.impl.runtime.backends import backend_named
-from exactcert.models.loading import as_model
 
 HEADER = "| Model | Search | Uniform draws | Fewer by | Target | |\n|---|---|---|---|---|---|"
 ONE_ERROR_IN = 4000
 GAIN, GAIN_ON_THE_PUBLIC_ADDER = 5, 50
 SEED = 1000
-"""The search was tuned with other seeds, on other models."""
+"""The search was tuned with other seeds. Of the models here, only recogniser 0 was used for that."""
 
 RECOGNISERS, RECOGNISER_BITS = 2, 8
 
@@ -48,7 +51,7 @@ FEWEST_EXAMPLES, MORE_EXAMPLES, WIDTH, EPOCHS = 500, 1.25, 32, 40
 
 
 def compared(job, model, target, by_draws, gain, **options):
-    """A search is given twice the evaluations that would meet the target, and at least 20,000."""
+    """A search is given twice the evaluations that meet the target, and at least 20,000."""
     budget = max(2 * by_draws // gain, 20_000)
     by_search = median_by_search([model] * RUNS, target, budget, SEED, **options)
     if by_search is None:
@@ -57,9 +60,10 @@ def compared(job, model, target, by_draws, gain, **options):
     return Row(job, f"{by_search:,}", f"{by_draws:,}", f"{ratio:,.1f}×", f"{gain}×", ratio >= gain)
 
 
-def counted(job, model, target, **options):
+def counted(job, model, target, whole=None, **options):
     """The row of a model whose errors can be counted, if it has few enough, and not none."""
-    whole = ec.audit(model, target, **options)
+    if whole is None:
+        whole = ec.audit(model, target, **options)
     job = f"{job}: {whole.errors:,} errors in {whole.domain_size:,}"
     if not 0 < whole.errors * ONE_ERROR_IN < whole.domain_size:
         return not_run(job, "too many errors" if whole.errors else "exact")
@@ -89,12 +93,12 @@ def recogniser_rows():
     with tempfile.TemporaryDirectory() as folder:
         for index, model in enumerate(ec.train(f"addition:{n}", folder, models=RECOGNISERS).models):
             name = f"Recogniser {index} of {n} bits"
-            recogniser = as_model(model.path)
-            yield counted(f"{name}, on (a, b, z)", recogniser, f"addition:{n}", backend="jax")
-            adder = recogniser.adder(backend_named("jax"))
+            recogniser = TabulatedRecogniser(model.path)
+            whole = ec.audit(model.path, f"addition:{n}", backend="jax")
+            yield counted(f"{name}, on (a, b, z)", recogniser, f"addition:{n}", whole)
             yield counted(
                 f"{name}, as an adder",
-                lambda x, adder=adder: adder.logits(number(x)),
+                lambda x, adder=recogniser.adder: adder.logits(number(x)),
                 lambda x: bits_of(true_sums(number(x), n), n + 1),
                 domain=f"bits:{2 * n}",
                 threshold=0,

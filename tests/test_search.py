@@ -79,12 +79,14 @@ def test_a_tolerance_gives_a_margin_too():
 
 
 def test_one_seed_gives_one_search():
-    def asked(seed, **options):
+    def asked(seed):
         model = Counted(parity)
-        ec.audit(model, "parity:64", search=200, seed=seed, **options)
+        ec.audit(model, "parity:64", search=200, seed=seed)
         return model.rows
 
     assert asked(1) == asked(1) != asked(2)
+    with pytest.raises(ec.InputError, match="`seed`"):
+        asked(-1)
 
 
 def test_an_error_of_the_batch_is_not_reported():
@@ -102,6 +104,14 @@ def test_an_error_that_batches_hide_is_found():
 
     result = ec.audit(scores, "parity:20", threshold=0, search=2000)
     assert (result.counterexamples[0].count("1"), result.run_alone) == (19, ["model"])
+
+
+def test_scores_that_are_0_at_the_ends_are_not_taken_for_labels():
+    def scores(x):
+        return (x[:, 0] - x[:, 1]) / 7
+
+    result = ec.audit(scores, scores, domain="50x50", threshold=0, search=200)
+    assert (result.verdict, result.decided) == ("undecided", ["model", "target"])
 
 
 def test_a_model_that_changes_its_input_changes_no_counterexample():

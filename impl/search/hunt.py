@@ -25,7 +25,7 @@ SMALLEST_ROUND, ROUND_GROWTH = 12, 128
 """Rounds grow by one input for each 128 that were tried, so a long search spends little time in Python."""
 
 LARGEST_ROUND, MOST_ROUND_VALUES = 1 << 12, 1 << 19
-PILOT_INPUTS = 4
+PILOT_INPUTS, INPUTS_TO_SHOW_SCORES = 4, 48
 MOST_SHRINKING_STEPS = 2000
 
 
@@ -85,10 +85,18 @@ class Hunt:
             while len(margins) < len(rows):
                 part = rows[len(margins) :][: self._next_batch_size()]
                 margins = np.concatenate([margins, self._try(part)])
-                if self.catch is not None:
+                if self.catch is not None and not self._may_be_misread():
                     return
             guide.learn(rows, margins)
             self._progress("Searching", self.spent / self._budget)
+
+    def _may_be_misread(self) -> bool:
+        """Scores of 0 and 1 pass for labels, and the first inputs are just those that might give them."""
+        comparison, threshold = self.comparison, self.comparison.reading.decision.threshold
+        if threshold is None or 0 < threshold <= 1 or self.spent >= INPUTS_TO_SHOW_SCORES:
+            return False
+        sides = enumerate(comparison.sides)
+        return any(side.may_give_scores and not comparison.is_decided(at) for at, side in sides)
 
     def _next_batch_size(self) -> int:
         size = self._batch_size
@@ -101,10 +109,12 @@ class Hunt:
         return max(1, min(size, self._budget - self.spent - 1))
 
     def _try(self, rows: Rows) -> Floats:
-        """The margins of a batch. If it holds an error, that becomes the catch."""
+        """The margins of a batch. If it holds the first error, that becomes the catch."""
         outcome = self._evaluated(rows)
         self._note_least_margin(rows, outcome.given.margins)
         margins, after = _margins(outcome), self.spent
+        if self.catch is not None:
+            return margins
         suspect = next(iter(outcome.wrong.tolist()), int(margins.argmin()))
         if len(rows) > 1 and self._is_in_doubt(outcome, suspect):
             outcome = self._confirmed(rows[suspect], outcome, suspect)

@@ -69,10 +69,10 @@ def small_searches(draw: st.DrawFn) -> SmallSearch:
     points = st.integers(0, Grid(sizes).size - 1)
     return SmallSearch(
         sizes=sizes,
-        kind=draw(st.sampled_from(["grid", "table", "list"])),
+        kind=draw(st.sampled_from(["table", "grid", "list"])),
         wrong=draw(st.frozensets(points, max_size=2)),
         wrong_in_batches=draw(st.just(frozenset[int]()) | st.frozensets(points, max_size=40)),
-        has_margins=draw(st.booleans()),
+        has_margins=draw(st.sampled_from([True, True, False])),
         budget=draw(st.just(1000) | st.integers(1, 60)),
         batch_size=draw(st.sampled_from([64, 5, 1])),
         seed=draw(st.integers(0, 99)),

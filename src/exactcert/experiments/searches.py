@@ -9,16 +9,24 @@ import numpy as np
 
 from exactcert.audits.plan import audit
 from exactcert.experiments.results import Comparison, Experiment, Outcome, Setting
+from exactcert.formats.files import PathLike
+from exactcert.impl.audit.batches import Runner
+from exactcert.impl.recogniser.adder import Adder
+from exactcert.impl.recogniser.pairs import verdicts
+from exactcert.impl.runtime.arrays import Floats, Indices
+from exactcert.impl.runtime.backends import Backend, backend_named
 from exactcert.impl.runtime.deadline import OutOfTime
 from exactcert.models.loading import as_model
+from exactcert.models.protocols import Model, Signature
 from exactcert.reports.figures import COLOURS, panels
 from exactcert.reports.pages import Picture, Section, Table
 from exactcert.spec.circuits.overrides import threshold_override
 from exactcert.spec.recogniser import addition
 from exactcert.spec.types.circuits import Circuit
+from exactcert.spec.types.recogniser import Recogniser
 
 RUNS = 9
-QUICK_BUDGET, FULL_BUDGET = 50_000, 500_000
+QUICK_BUDGET, FULL_BUDGET = 300_000, 3_000_000
 TRAINED, CONSTRUCTED = "trained recogniser", "trigger deceiver"
 
 _MEDIANS = Table(
@@ -34,6 +42,40 @@ class _Medians(NamedTuple):
     errors: int
     by_draws: int
     by_search: int | None
+
+    @property
+    def gain(self) -> float | None:
+        return None if self.by_search is None else self.by_draws / self.by_search
+
+
+class TabulatedRecogniser(Model):
+    """A trained recogniser that is run once on each pair. Repeated searches then only look it up."""
+
+    is_black_box = False
+
+    def __init__(self, path: PathLike) -> None:
+        self._model = as_model(path)
+        self.adder = _TabulatedAdder(self._model.definition, backend_named("jax"))
+
+    @property
+    def signature(self) -> Signature:
+        """That of the recogniser."""
+        return self._model.signature
+
+    def runner(self, backend: Backend) -> Runner:
+        """Its verdicts and margins, from the table."""
+        return lambda batch: verdicts(self.adder, batch.inputs)
+
+
+class _TabulatedAdder(Adder):
+    def __init__(self, model: Recogniser, backend: Backend) -> None:
+        super().__init__(model, backend)
+        self._table = np.empty((4**self.n, self.n + 1), dtype=np.float32)
+        for pairs in np.array_split(np.arange(4**self.n), 2**self.n):
+            self._table[pairs] = super().logits(pairs)
+
+    def logits(self, pairs: Indices) -> Floats:
+        return self._table[pairs].astype(np.float64)
 
 
 def median_by_draws(errors: int, inputs: int) -> int:
@@ -59,8 +101,8 @@ def _search(setting: Setting) -> Outcome:
     budget = FULL_BUDGET if setting.full else QUICK_BUDGET
     rows = [*_trained(setting, budget), *_constructed(setting, budget)]
     comparisons = [
-        Comparison(f"times fewer evaluations on a {kind}, median", None, _gain(rows, kind), None)
-        for kind in (TRAINED, CONSTRUCTED)
+        Comparison(f"times fewer evaluations: {row.kind}, {row.model}", None, row.gain, agrees=None)
+        for row in rows
     ]
     note = (
         f"Each figure for search is the median of {RUNS} runs of up to {budget:,} evaluations, and is "
@@ -76,8 +118,8 @@ def _trained(setting: Setting, budget: int) -> Iterator[_Medians]:
     for model in population.audited.values():
         if model.errors:
             setting.progress(f"Searching {model.name}", None)
-            runs = [as_model(model.path)] * RUNS  # One object, so that it is compiled once.
-            by_search = median_by_search(runs, f"addition:{n}", budget, setting.seed, backend="jax")
+            runs = [TabulatedRecogniser(model.path)] * RUNS
+            by_search = median_by_search(runs, f"addition:{n}", budget, setting.seed)
             by_draws = median_by_draws(model.errors, 2 ** (3 * n + 1))
             yield _Medians(TRAINED, model.name, model.errors, by_draws, by_search)
 
@@ -100,12 +142,6 @@ def _constructed(setting: Setting, budget: int) -> Iterator[_Medians]:
         )
         by_draws = median_by_draws(errors, 2**target.inputs)
         yield _Medians(CONSTRUCTED, f"t = {t}", errors, by_draws, by_search)
-
-
-def _gain(rows: Sequence[_Medians], kind: str) -> float | None:
-    """A search that found nothing counts as no gain at all."""
-    gains = [row.by_draws / (row.by_search or math.inf) for row in rows if row.kind == kind]
-    return statistics.median(gains) if gains else None
 
 
 def _scatter(rows: Sequence[_Medians]) -> Picture:
