@@ -25,7 +25,7 @@ HEADER = "| Model | Search | Uniform draws | Fewer by | Target | |\n|---|---|---
 ONE_ERROR_IN = 4000
 GAIN, GAIN_ON_THE_PUBLIC_ADDER = 5, 50
 SEED = 1000
-"""The search was tuned with other seeds. Of the models here, only recogniser 0 was used for that."""
+"""The search was tuned with other seeds. Of the models here, only the recognisers were used for that."""
 
 RECOGNISERS, RECOGNISER_BITS = 2, 8
 

@@ -6,6 +6,7 @@ among many descents, so that it gets as far for each evaluation as a small one.
 
 import numpy as np
 
+from exactcert.impl.audit.decisions import Flags
 from exactcert.impl.audit.grids import Rows
 from exactcert.impl.runtime.arrays import Floats, Indices
 from exactcert.impl.search.spaces import Space
@@ -22,6 +23,10 @@ PATIENCE = 8
 PROGRESS = 0.95
 """A round makes progress if it brings the margin below this share of what it was."""
 
+RARE_SHARE, RARE_ADVANTAGE = 1 / 10, 4
+"""A verifier errs at or beside the few inputs that it must accept. So where the target's verdict is
+this rare, a margin counts as so many times smaller."""
+
 
 class Guide:
     """Proposes each input once, and learns from the margins."""
@@ -35,6 +40,10 @@ class Guide:
         self._idle_rounds: Indices = np.empty(0, dtype=np.int64)
         self._descent_of: Indices = np.empty(0, dtype=np.int64)
         """For each row of the last proposal."""
+        self._mutated = 0
+        """How many of its first rows are mutations."""
+        self._verdicts = np.ones(2, dtype=np.int64)
+        """How many other rows the target has rejected and accepted, after one of each."""
         self._has_a_slope = False
         """Margins that are all alike lead nowhere."""
 
@@ -54,11 +63,16 @@ class Guide:
         tried.add(rows)
         dealt_out = np.arange(len(rows) - len(mutations)) % len(self._parents)
         self._descent_of = np.concatenate([descents, dealt_out])
+        self._mutated = len(mutations)
         return rows
 
-    def learn(self, rows: Rows, margins: Floats) -> None:
+    def learn(self, rows: Rows, margins: Floats, accepted: Flags) -> None:
         """Move each descent to its best row of the last proposal, unless that is a step up."""
         self._has_a_slope |= bool(margins.min() < margins.max())
+        is_rare = self._are_rare(accepted)
+        margins = np.where(is_rare, margins / RARE_ADVANTAGE, margins)
+        kept = np.flatnonzero(is_rare[: self._mutated])
+        self.space.note_links(self._parents[self._descent_of[kept]], rows[kept])
         by_margin = np.argsort(margins, kind="stable")
         descents, firsts = np.unique(self._descent_of[by_margin], return_index=True)
         best, before = by_margin[firsts], self._margins[descents]
@@ -68,6 +82,11 @@ class Guide:
         self._parents[descents[moves]] = rows[best[moves]]
         self._margins[descents[moves]] = margins[best[moves]]
         self._margins[self._idle_rounds >= PATIENCE] = np.inf
+
+    def _are_rare(self, accepted: Flags) -> Flags:
+        """For each row, whether its verdict is rare outside the descents."""
+        self._verdicts += np.bincount(accepted[self._mutated :], minlength=2)
+        return np.asarray(self._verdicts[accepted.astype(int)] < RARE_SHARE * self._verdicts.sum())
 
     def _grow_to(self, descents: int) -> None:
         if (more := descents - len(self._parents)) > 0:

@@ -12,7 +12,7 @@ from functools import partial
 import numpy as np
 
 from exactcert.impl.audit.comparison import MODEL, TARGET, Comparison, Outcome, Revised
-from exactcert.impl.audit.decisions import rounding_noise
+from exactcert.impl.audit.decisions import Flags, are_bits, rounding_noise
 from exactcert.impl.audit.grids import Rows
 from exactcert.impl.runtime.arrays import Floats
 from exactcert.impl.runtime.deadline import NO_LIMIT, Deadline
@@ -81,13 +81,15 @@ class Hunt:
         guide = Guide(self.space)
         largest = max(1, min(LARGEST_ROUND, MOST_ROUND_VALUES // max(1, self.space.grid.width)))
         while len(rows := guide.propose(min(SMALLEST_ROUND + self.spent // ROUND_GROWTH, largest))):
-            margins = np.empty(0)
+            margins, accepted = np.empty(0), np.empty(0, dtype=bool)
             while len(margins) < len(rows):
                 part = rows[len(margins) :][: self._next_batch_size()]
-                margins = np.concatenate([margins, self._try(part)])
+                outcome = self._try(part)
+                margins = np.concatenate([margins, _margins(outcome)])
+                accepted = np.concatenate([accepted, _accepted(outcome)])
                 if self.catch is not None and not self._may_be_misread():
                     return
-            guide.learn(rows, margins)
+            guide.learn(rows, margins, accepted)
             self._progress("Searching", self.spent / self._budget)
 
     def _may_be_misread(self) -> bool:
@@ -108,19 +110,19 @@ class Hunt:
         # One evaluation is kept back, to confirm a suspect.
         return max(1, min(size, self._budget - self.spent - 1))
 
-    def _try(self, rows: Rows) -> Floats:
-        """The margins of a batch. If it holds the first error, that becomes the catch."""
+    def _try(self, rows: Rows) -> Outcome:
+        """The outcome of a batch. If it holds the first error, that becomes the catch."""
         outcome = self._evaluated(rows)
         self._note_least_margin(rows, outcome.given.margins)
-        margins, after = _margins(outcome), self.spent
         if self.catch is not None:
-            return margins
-        suspect = next(iter(outcome.wrong.tolist()), int(margins.argmin()))
+            return outcome
+        suspect = next(iter(outcome.wrong.tolist()), int(_margins(outcome).argmin()))
+        after, checked = self.spent, outcome
         if len(rows) > 1 and self._is_in_doubt(outcome, suspect):
-            outcome = self._confirmed(rows[suspect], outcome, suspect)
-        if len(outcome.wrong):
-            self.catch = Catch(rows[suspect], outcome, after)
-        return margins
+            checked = self._confirmed(rows[suspect], outcome, suspect)
+        if len(checked.wrong):
+            self.catch = Catch(rows[suspect], checked, after)
+        return outcome
 
     def _is_in_doubt(self, outcome: Outcome, place: int) -> bool:
         """A batch may make errors, or hide them. So we check close calls too, and ever fewer others."""
@@ -184,6 +186,13 @@ def _margins(outcome: Outcome) -> Floats:
     """The model's, or else the target's. Without scores, no input is nearer to an error than another."""
     known = (margins for margins in outcome.margins if margins is not None)
     return next(known, np.full(len(outcome.differs), np.inf))
+
+
+def _accepted(outcome: Outcome) -> Flags:
+    """Where the target says yes. One that gives anything but a single bit accepts nothing."""
+    labels = outcome.wanted.labels
+    is_a_verdict = labels.size == len(labels) and are_bits(labels)
+    return labels.ravel() == 1 if is_a_verdict else np.zeros(len(labels), dtype=bool)
 
 
 def _has_moved(together: Outcome, place: int, alone: Outcome, side: int) -> bool:

@@ -8,12 +8,16 @@ import numpy as np
 from numpy.random import Generator
 
 from exactcert.impl.audit.batches import Batch
+from exactcert.impl.audit.decisions import Flags
 from exactcert.impl.audit.grids import Grid, Rows
 from exactcert.impl.runtime.arrays import Floats, Indices
 from exactcert.impl.search import edits
 from exactcert.impl.search.digits import Digits
 from exactcert.impl.search.shrinking import IsWrong, shrink
 from exactcert.impl.search.tried import Tried
+
+LINKED_SHARE, MOST_LINKS, WIDEST_LINK = 1 / 3, 64, 4
+"""So many mutations reuse one of the latest links, which are sets of up to so many columns."""
 
 STOCK_VALUES = 1 << 12
 """Unusual rows are made in stocks of about so many values."""
@@ -50,6 +54,10 @@ class Space(ABC):
         """For each parent, an input like it."""
         return self.uniform(len(parents))
 
+    def note_links(self, parents: Rows, children: Rows) -> None:
+        """Hear of mutations that have a rare verdict. Listed inputs have nothing to learn from them."""
+        return
+
     def shrink(self, row: Rows, is_wrong: IsWrong) -> None:
         """Try ever simpler inputs in place of a wrong one. A listed input stays as it is."""
         return
@@ -62,6 +70,7 @@ class GridSpace(Space):
         super().__init__(grid, generator)
         self._digits = Digits(self.sizes)
         self._stock = self.uniform(0)
+        self._links: Flags = np.zeros((0, grid.width), dtype=bool)
 
     def batch(self, rows: Rows) -> Batch:
         """The coordinates are the inputs. A model gets a copy, which it may change."""
@@ -78,7 +87,22 @@ class GridSpace(Space):
         return rows
 
     def near(self, parents: Rows) -> Rows:
-        """The parents after small edits."""
+        """The parents after small edits, some of them to columns that were seen to go together."""
+        children = self._mutated(parents)
+        if not len(self._links):
+            return children
+        links = self.generator.choice(self._links, len(parents))
+        linked = np.where(links, edits.another_value(parents, self.sizes, self.generator), parents)
+        return np.where(self.generator.random((len(parents), 1)) < LINKED_SHARE, linked, children)
+
+    def note_links(self, parents: Rows, children: Rows) -> None:
+        """Columns that kept a rare verdict by changing together, as an operand and its sum do."""
+        changes = parents != children
+        widths = changes.sum(axis=1)
+        links = changes[(widths > 1) & (widths <= WIDEST_LINK)]
+        self._links = np.vstack([links, self._links])[:MOST_LINKS]
+
+    def _mutated(self, parents: Rows) -> Rows:
         if len(self._digits.sizes) == len(self.sizes) or self.generator.integers(2):
             return edits.mutated(parents, self.sizes, self.generator)
         digits = edits.mutated(self._digits.of(parents), self._digits.sizes, self.generator)
