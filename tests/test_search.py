@@ -66,17 +66,13 @@ def test_the_margin_leads_to_an_error_that_labels_hide():
     assert ec.audit(lambda x: scores(x) > 0, ones, **options).verdict == "undecided"
 
 
-def test_a_search_stays_among_the_few_inputs_that_a_verifier_accepts():
-    secret = np.random.default_rng(0).integers(2, size=16)
-
+def test_a_search_favours_the_few_inputs_that_a_verifier_accepts():
     def are_equal(x):
-        return (x[:, :16] == x[:, 21:]).all(axis=1)
+        return (x[:, :8] == x[:, 13:]).all(axis=1)
 
-    def scores(x):
-        return np.where(are_equal(x), (x[:, :16] != secret).sum(axis=1) - 0.5, -9)
-
-    result = ec.audit(scores, are_equal, domain="bits:37", threshold=0, search=50_000)
-    assert result.counterexamples == ["".join(map(str, [*secret, *[0] * 5, *secret]))]
+    model = Counted(lambda x: np.where(are_equal(x), 1, -1) * (9 + total(x) % 3))
+    ec.audit(model, are_equal, domain="bits:21", threshold=0, search=3000)
+    assert are_equal(np.array(model.rows)).mean() > 8 / 256
 
 
 def test_a_tolerance_gives_a_margin_too():

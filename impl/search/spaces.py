@@ -10,7 +10,7 @@ from numpy.random import Generator
 from exactcert.impl.audit.batches import Batch
 from exactcert.impl.audit.decisions import Flags
 from exactcert.impl.audit.grids import Grid, Rows
-from exactcert.impl.runtime.arrays import Floats, Indices
+from exactcert.impl.runtime.arrays import Floats, Indices, first_of_each
 from exactcert.impl.search import edits
 from exactcert.impl.search.digits import Digits
 from exactcert.impl.search.shrinking import IsWrong, shrink
@@ -100,7 +100,10 @@ class GridSpace(Space):
         changes = parents != children
         widths = changes.sum(axis=1)
         links = changes[(widths > 1) & (widths <= WIDEST_LINK)]
-        self._links = np.vstack([links, self._links])[:MOST_LINKS]
+        if len(links):
+            # Each is kept once, or the first to be found would crowd out the rest.
+            links = np.vstack([links, self._links])
+            self._links = links[first_of_each(links.astype(np.uint32))[:MOST_LINKS]]
 
     def _mutated(self, parents: Rows) -> Rows:
         if len(self._digits.sizes) == len(self.sizes) or self.generator.integers(2):
