@@ -20,6 +20,9 @@ PROPAGATIONS_A_TURN = 40_000
 
 CLAUSES_A_TURN = 20_000
 
+FEW_POINTS = 64
+"""Among so few the cores are small anyway, and relaxing each at once saves calls to the solver."""
+
 
 class _AtMost(NamedTuple):
     """The assumption that no more than `limit` of a core fail."""
@@ -61,6 +64,8 @@ def core_search(sets: Collection[list[int]], bounds: Bounds) -> Iterator[None]:
                 cores.relax()
             elif can_hold is not None:
                 cores.take(solver.get_core())
+                if len(points) <= FEW_POINTS:
+                    cores.relax()
 
 
 class Cores:

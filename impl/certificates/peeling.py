@@ -61,6 +61,8 @@ def split_off_single_errors(errors: ErrorSets, mistakes: int) -> tuple[Indices, 
     counts = np.concatenate([part.counts().astype(narrowest) for part in in_parts(errors)])
     needed = counts > mistakes
     lone = np.flatnonzero(needed & (counts == 1))
+    if not len(lone):
+        return lone, lone, np.flatnonzero(needed)
     forced, first = np.unique(errors.select(lone).indexed().points, return_index=True)
     is_missed = errors_among(errors, forced) == 0
     return forced, lone[first], np.flatnonzero(needed & is_missed)

@@ -118,7 +118,7 @@ def maxsat_alone_finds_the_minimum(
     for turn in (5, 100_000):
         with (
             patch.multiple(cores, Cores=relaxing, disjoint_cliques=cliques),
-            patch.multiple(cores, PROPAGATIONS_A_TURN=turn, CLAUSES_A_TURN=turn),
+            patch.multiple(cores, PROPAGATIONS_A_TURN=turn, CLAUSES_A_TURN=turn, FEW_POINTS=turn),
         ):
             _to_the_end(cores.core_search, sets).assert_closed_by_true_steps()
 
