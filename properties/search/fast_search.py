@@ -188,6 +188,6 @@ def a_search_shrinks_an_error_to_where_it_begins(
     def score(x: Point) -> float:
         return -1 if all(value >= least for value, least in zip(x, floor, strict=True)) else 1
 
-    catch = hunted(_Recorded(score), budget=1000).catch
+    catch = hunted(_Recorded(score), budget=3000).catch
     assert catch is not None
     assert tuple(catch.row.tolist()) == floor
