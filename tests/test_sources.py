@@ -101,3 +101,16 @@ def test_a_restricted_source_has_only_those_errors():
     source = ec.read_source("singletons:2", target="zero:2").restricted_to(np.array([1, 2]))
     result = ec.certify(source)
     assert (result.examples, len(result.indistinguishable)) == (["01", "10"], 2)
+
+
+def test_a_sources_flags_are_keywords_of_each_function(write):
+    table = write("t.csv", "m,e\na,x\nb,x\nb,y\nc,z\n")
+    flags = {"model": "m", "example": "e", "errors_only": True}
+    assert ec.certify(table, **flags).examples == ["x", "z"]
+    assert ec.coverage(table, ["x"], **flags).survivors == ["c"]
+    survival = ec.survive(table, samples=1, population=4, **flags)
+    assert survival.expected_survivors == pytest.approx(3 / 4 + 2 / 4 + 3 / 4)
+    with pytest.raises(ec.InputError, match="`ones` applies only to a file"):
+        ec.certify([[0, 1]], ones="correct")
+    with pytest.raises(TypeError, match="no option 'mistake'"):
+        ec.certify([[0, 1]], mistake=1)

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Unpack
 
 from exactcert.certificates.costs import Costs
 from exactcert.certificates.examples import Examples, files_among, named_examples
@@ -17,7 +18,7 @@ from exactcert.impl.runtime.deadline import limited_to
 from exactcert.progress import ProgressLike, progress_display
 from exactcert.reports import REPORT
 from exactcert.sources.reading import SourceLike, as_source, relocated
-from exactcert.sources.source import Source
+from exactcert.sources.source import Source, SourceOptions
 from exactcert.spec.certificates.definitions import mistakes_allowed
 from exactcert.spec.types.certificates import Question
 from exactcert.spec.types.errors import InputError
@@ -38,6 +39,7 @@ def certify(
     save_examples: PathLike | None = None,
     report: PathLike | None = None,
     progress: ProgressLike = False,
+    **source_options: Unpack[SourceOptions],
 ) -> Certificate:
     """The fewest examples that catch every hypothesis with more errors than are tolerated.
 
@@ -47,7 +49,8 @@ def certify(
 
     At the time limit or at Ctrl-C the best set so far is returned, with `optimal` false.
     `output` saves the certificate for `verify`, with a proof of its minimum if one is found.
-    `save_examples` saves its examples a line each, as `pytest @FILE` takes them.
+    `save_examples` saves its examples a line each, as `pytest @FILE` takes them. Other keywords
+    say how to read the source, as in `read_source`.
     """
     if mistakes is not None and epsilon is not None:
         raise InputError("give `mistakes` or `epsilon`, not both")
@@ -56,7 +59,7 @@ def certify(
     repeats = whole_number(times, "`times`")
     if repeats == 0:
         raise InputError("`times` must be 1 or more")
-    source = as_source(source)
+    source = as_source(source, **source_options)
     if share is not None:
         allowed = mistakes_allowed(share, source.require_population())
     check_destinations(

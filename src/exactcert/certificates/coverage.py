@@ -1,6 +1,7 @@
 """What does my test set miss?"""
 
 from collections.abc import Sequence
+from typing import Unpack
 
 from exactcert.certificates.coverage_result import Coverage
 from exactcert.certificates.examples import Examples, files_among, named_examples
@@ -15,7 +16,7 @@ from exactcert.names import LazyNames, positions
 from exactcert.progress import ProgressLike, progress_display
 from exactcert.reports import REPORT
 from exactcert.sources.reading import SourceLike, as_source
-from exactcert.sources.source import Source
+from exactcert.sources.source import Source, SourceOptions
 from exactcert.spec.types.certificates import CertificateFields, Name
 
 MOST_MEMBERS_NAMED = 100_000
@@ -29,13 +30,15 @@ def coverage(
     time_limit: float | None = None,
     report: PathLike | None = None,
     progress: ProgressLike = False,
+    **source_options: Unpack[SourceOptions],
 ) -> Coverage:
     """Which hypotheses the examples catch, which survive, and the fewest examples to add.
 
     `examples` is a certificate or its file, a file with a name or bit string a line, or the names.
     At the time limit or at Ctrl-C the best additions so far are returned, with `optimal` false.
+    Other keywords say how to read the source, as in `read_source`.
     """
-    source = as_source(source)
+    source = as_source(source, **source_options)
     inputs = [*source.files, *files_among(examples)]
     check_destinations(Destination("report", report, REPORT), inputs=inputs)
     given = _names_in(examples, source)

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, overload
+from typing import Any, Unpack, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +20,7 @@ from exactcert.certificates.populations import (
 )
 from exactcert.formats.destinations import Destination, check_destinations
 from exactcert.formats.files import PathLike, keeping
-from exactcert.formats.numbers import Number, probability
+from exactcert.formats.numbers import Number, probability, whole_number
 from exactcert.impl.certificates.confidence import samples_needed
 from exactcert.impl.certificates.survival import survivors
 from exactcert.impl.runtime.arrays import Floats
@@ -28,6 +28,7 @@ from exactcert.progress import ProgressLike
 from exactcert.reports import FIGURE, REPORT
 from exactcert.results import Result, some
 from exactcert.sources.reading import SourceLike, as_source
+from exactcert.sources.source import ReadingOptions, SourceOptions
 from exactcert.spec.types.certificates import Name
 from exactcert.spec.types.errors import InputError
 
@@ -110,18 +111,25 @@ def survive(
     plot: PathLike | None = None,
     report: PathLike | None = None,
     progress: ProgressLike = False,
+    **source_options: Unpack[ReadingOptions],
 ) -> Survival:
     """Survival under `samples` uniform examples, or under the fewest that reach `confidence`.
 
     The hypotheses come from `source`, or from a `population` and their counts of `errors`.
-    `within` restricts sampling to some examples: their names, or a file with a name a line.
+    `within` restricts sampling to some examples: their names, or a file with a name a line. Other
+    keywords say how to read the source, as in `read_source`.
     """
     if (samples is None) == (confidence is None):
         raise InputError("give either `samples` or `confidence`")
     level = None if confidence is None else probability(confidence, "`confidence`")
     destinations = Destination("plot", plot, FIGURE), Destination("report", report, REPORT)
-    if source is not None and population is None and errors is None:
-        source = as_source(source)
+    if source is None and source_options:
+        raise InputError(f"`{min(source_options)}` needs a `source`")
+    if source is not None and errors is None:
+        options = SourceOptions(**source_options)
+        if population is not None:
+            options["population"] = whole_number(population, "`population`")
+        source = as_source(source, **options)
         names_file = [within] if isinstance(within, str | os.PathLike) else []
         check_destinations(*destinations, inputs=[*source.files, *names_file])
         known = from_source(source, within)

@@ -17,6 +17,7 @@ from exactcert.formats.json_documents import validated
 from exactcert.formats.numbers import exact_number, probability
 from exactcert.names import positions
 from exactcert.results import Judgement, Status, counted
+from exactcert.sources.listed import is_frame
 from exactcert.sources.reading import (
     SourceLike,
     as_source,
@@ -98,7 +99,7 @@ def _source_of(path: Path, origin: Origin, given: SourceLike | None) -> Source:
             return read_location(str(origin.location), options | {"target": os.fspath(given)})
         return read_location(os.fspath(given), options)
     if given is not None:
-        return as_source(given, options)
+        return as_source(given, **options) if is_frame(given) else as_source(given)
     if origin.location is None:
         raise InputError(f"{path}: it was made from an array or a DataFrame; give that as `source`")
 

@@ -30,7 +30,7 @@ class Frame(Protocol):
 
 
 SourceLike = Source | PathLike | Sequence[PathLike] | Frame | ArrayLike
-"""A source, a location that needs no options, or a hypothesis × example array, true where wrong."""
+"""A source, a location or a DataFrame, or a hypothesis × example array, true where wrong."""
 
 READERS = [FAULTS, SEVERAL_TABLES, AUDITS, CLASSES, HYPERGRAPHS, STRYKER, PIT, COVERAGE, TABLES]
 """The first that accepts a location reads it. The last accepts any."""
@@ -43,8 +43,7 @@ def read_source(
 
     The options are the flags of `certify`.
     """
-    if unknown := set(options).difference(SourceOptions.__annotations__):
-        raise TypeError(f"read_source() has no option {min(unknown)!r}")
+    _require_known(options)
     if is_frame(location):
         options = _in_use(options)
         _require_applicable(options, TABLES)
@@ -64,18 +63,16 @@ def read_location(location: Location, options: SourceOptions) -> Source:
     return replace(source, location=location, options=source.options or options)
 
 
-def as_source(source: SourceLike, frame_options: SourceOptions | None = None) -> Source:
-    """The source that any of the accepted forms stands for."""
-    if isinstance(source, Source):
-        return source
-    if is_frame(source):
-        return read_source(cast(Frame, source), **(frame_options or {}))
-    if isinstance(source, str | os.PathLike):
-        return read_source(source)
+def as_source(source: SourceLike, **options: Unpack[SourceOptions]) -> Source:
+    """The source that any of the accepted forms stands for, read with those options."""
     is_a_list = isinstance(source, list | tuple) and len(source) > 0
-    if is_a_list and all(isinstance(path, str | os.PathLike) for path in cast(list[Any], source)):
-        return read_source(cast(Sequence[PathLike], source))
-    return from_array(cast(ArrayLike, source))
+    parts = cast(list[Any], source) if is_a_list else [source]
+    if is_frame(source) or all(isinstance(part, str | os.PathLike) for part in parts):
+        return read_source(cast(Frame, source), **options)
+    _require_known(options)
+    if given := _in_use(options):
+        raise InputError(f"`{min(given)}` applies only to a file, a class or a DataFrame")
+    return source if isinstance(source, Source) else from_array(cast(ArrayLike, source))
 
 
 def relocated(
@@ -103,6 +100,11 @@ def is_target_a_file(options: SourceOptions) -> bool:
 
 def _reader_of(location: Location, options: SourceOptions) -> Reader:
     return next(r for r in READERS if r.asked_for_by in options or r.accepts(location))
+
+
+def _require_known(options: SourceOptions) -> None:
+    if unknown := set(options).difference(SourceOptions.__annotations__):
+        raise TypeError(f"there is no option {min(unknown)!r}")
 
 
 def _require_applicable(options: SourceOptions, reader: Reader) -> None:

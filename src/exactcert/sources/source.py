@@ -23,7 +23,7 @@ Location = str | list[str]
 """A file, the name of a class, or several folders."""
 
 
-class SourceOptions(TypedDict, total=False):
+class ReadingOptions(TypedDict, total=False):
     """How to read a source. Each key is the command-line flag of the same name."""
 
     model: str
@@ -36,12 +36,17 @@ class SourceOptions(TypedDict, total=False):
     errors_only: bool
     ones: Literal["wrong", "correct"]
     ignore: list[str]
-    population: int
     target: str
     gates: int
     depth: int
     max_weight: int
     faults: FaultModel
+
+
+class SourceOptions(ReadingOptions, total=False):
+    """Those, and the size of the domain, which `survive` also takes without a source."""
+
+    population: int
 
 
 @dataclass(frozen=True, eq=False)
