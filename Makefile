@@ -8,6 +8,8 @@ check: .venv/runnable
 
 # There is a worker for each core already, and PyTorch's threads would spin while they wait for one.
 test floors: export OMP_NUM_THREADS = 1
+# Many tests start a new Python, which should not compile the package again each time.
+unexport PYTHONDONTWRITEBYTECODE
 
 test: lint
 	$(BIN)/pytest -n auto --hypothesis-seed=0

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Unpack, overload
+from typing import Any, Unpack, cast, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -126,7 +126,7 @@ def survive(
     if source is None and source_options:
         raise InputError(f"`{min(source_options)}` needs a `source`")
     if source is not None and errors is None:
-        options = SourceOptions(**source_options)
+        options = cast(SourceOptions, source_options)
         if population is not None:
             options["population"] = whole_number(population, "`population`")
         source = as_source(source, **options)

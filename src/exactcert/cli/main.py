@@ -69,6 +69,7 @@ def exactcert() -> None:
 
 
 def main() -> None:
+    """The console script."""
     sys.set_int_max_str_digits(0)  # Counts are exact at any size.
     try:
         exactcert()

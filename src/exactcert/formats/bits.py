@@ -43,7 +43,8 @@ def function_name(table: str) -> str:
 
 
 def parse_trigger(text: str, inputs: int, alphabet: int = 2) -> Trigger:
-    marks = _marks(text.lower().replace("-", "x"), inputs, alphabet, "--trigger", free="x")
+    """A mark for each input: its value, or `x` or `-` where it is free."""
+    marks = _marks(text.lower().replace("-", "x"), inputs, alphabet, "`trigger`", free="x")
     return tuple(None if mark == "x" else int(mark) for mark in marks)
 
 

@@ -37,6 +37,7 @@ def blaming(path: PathLike) -> Iterator[None]:
 
 
 def require_content(path: Path) -> None:
+    """Refuse an empty file, of which each library would say something else."""
     with path.open("rb") as file:
         if not file.read(1):
             raise InputError("the file is empty")
