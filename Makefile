@@ -33,8 +33,9 @@ bench: .venv/installed
 
 mutants: .venv/installed
 	$(BIN)/pip install --quiet --editable ".[mutants]"
-	$(BIN)/mutmut run $(if $(ONLY),'$(ONLY)')
-	$(BIN)/python -m benchmarks.mutants
+	$(BIN)/python -m benchmarks.proof_mutants
+	$(BIN)/python -m benchmarks.mutants verdicts
+	$(BIN)/python -m benchmarks.mutants spec
 
 # These two use whatever $(PYTHON) already has, so they need no network.
 INSTALLED := PYTHONPATH=src:$$PYTHONPATH XLA_PYTHON_CLIENT_PREALLOCATE=false $(PYTHON)

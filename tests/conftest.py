@@ -7,13 +7,6 @@ from click.testing import CliRunner
 from tests.support import ROOT
 
 
-def pytest_collection_modifyitems(items):
-    """Under mutmut the quickest tests come first, so that most mutants die early."""
-    if (stats := Path("mutmut-stats.json")).exists():
-        seconds = json.loads(stats.read_bytes())["duration_by_test"]
-        items.sort(key=lambda item: seconds.get(item.nodeid, 0))
-
-
 class Outcome:
     def __init__(self, result):
         self.status, self.text, self.errors = result.exit_code, result.stdout, result.stderr

@@ -26,7 +26,8 @@ from exactcert.spec.types.certificates import Question
 BITS_AT_ONCE = 1 << 24
 """How many bits are unpacked into bytes at a time."""
 
-WORDS_AT_ONCE = 1 << 20
+WORDS_AT_ONCE = 1 << 15
+"""So few that a part stays in the cache."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -31,7 +31,8 @@ def times_to_catch(error_set: Examples, unusable: Examples, question: Question) 
     """A deceiver is caught so many times, or on all its usable errors if it has fewer."""
     if len(error_set) <= question.mistakes:
         return 0
-    return min(question.times, len(error_set - unusable))
+    usable = len(error_set) - len(error_set & unusable)
+    return min(question.times, usable)
 
 
 def is_caught(

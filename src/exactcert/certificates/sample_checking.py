@@ -66,8 +66,8 @@ class Facts:
             return spec.fewest_to_tell_apart(list(as_frozensets(self.known.errors)), self.question)
         return self._needs.fewest_points
 
-    def suspects(self, sample: frozenset[int]) -> Iterable[tuple[Name, frozenset[int]]]:
-        """The hypotheses that the spec must look at, with their errors."""
+    def suspects(self, sample: frozenset[int]) -> Iterable[tuple[int, frozenset[int]]]:
+        """The rows of the hypotheses that the spec must look at, with their errors."""
         errors = self.known.errors
         if self.is_for_the_spec:
             rows = np.arange(len(errors))
@@ -75,8 +75,7 @@ class Facts:
             rows = missed_by(errors, sample - self.unusable)
             if self.question.times > 1 or self.question.distinguish:
                 rows = np.setdiff1d(np.append(rows, self._needs.unmet(sample, most=1)), TARGET)
-        names = (self.known.hypotheses[row] for row in rows.tolist())
-        return zip(names, as_frozensets(errors.select(rows)), strict=True)
+        return zip(rows.tolist(), as_frozensets(errors.select(rows)), strict=True)
 
     @cached_property
     def _needs(self) -> Needs:
@@ -109,18 +108,19 @@ def check_sample(
 def _check_hypotheses(sample: frozenset[int], facts: Facts) -> list[Name]:
     """That each is caught, and told from the others. Returns those that no usable example catches."""
     question, unusable = facts.question, facts.unusable
+    names = facts.known.hypotheses  # A class spells each name on demand, which is slow.
     never_caught: list[Name] = []
-    first_to_show: dict[frozenset[int], tuple[Name, frozenset[int]]] = {}
-    for name, errors in facts.suspects(sample):
+    first_to_show: dict[frozenset[int], tuple[int, frozenset[int]]] = {}
+    for row, errors in facts.suspects(sample):
         if not spec.is_caught(errors, sample, unusable, question):
             if error_sets.slips_past(errors, sample, question.mistakes):
-                raise Invalid(f"hypothesis {name!r} is wrong, yet passes them all")
+                raise Invalid(f"hypothesis {names[row]!r} is wrong, yet passes them all")
             times = counted(spec.times_to_catch(errors, unusable, question), "time")
-            raise Invalid(f"hypothesis {name!r} is not caught {times}")
+            raise Invalid(f"hypothesis {names[row]!r} is not caught {times}")
         if errors <= unusable:
-            never_caught.append(name)
+            never_caught.append(names[row])
         if question.distinguish:
-            other, its_errors = first_to_show.setdefault(errors & sample, (name, errors))
+            other, its_errors = first_to_show.setdefault(errors & sample, (row, errors))
             if not spec.tells_apart(sample, [errors, its_errors]):
-                raise Invalid(f"its examples do not tell {other!r} from {name!r}")
+                raise Invalid(f"its examples do not tell {names[other]!r} from {names[row]!r}")
     return never_caught
