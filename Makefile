@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: check test lint floors bench docs gpu population mutants
+.PHONY: check test yosys lint floors bench docs gpu population mutants
 
 check: .venv/runnable
 	$(BIN)/exactcert check
@@ -11,8 +11,16 @@ test floors: export OMP_NUM_THREADS = 1
 # Many tests start a new Python, which should not compile the package again each time.
 unexport PYTHONDONTWRITEBYTECODE
 
-test: lint
-	$(BIN)/pytest -n auto --hypothesis-seed=0
+# One test runs the whole of `exactcert check`, so the claims are not also run one by one.
+TESTS := pytest -n auto --dist worksteal --hypothesis-seed=0 -k "not test_the_claim_holds"
+
+test: .venv/installed
+	$(MAKE) --no-print-directory --jobs 2 lint yosys
+	$(BIN)/$(TESTS)
+
+# Its first run compiles it, which can use the core that mypy leaves idle.
+yosys: .venv/installed
+	$(BIN)/exactcert eval examples/approximate_adder.v 0000000100000001
 
 lint: .venv/installed
 	$(BIN)/ruff check
@@ -25,7 +33,7 @@ floors:
 	$(PYTHON) -m venv --clear .venv-floors
 	sed -nE '/^dependencies/,/^cuda/ s/.*"([a-z0-9-]+)(\[.*\])?>=([^",]+).*/\1==\3/p' pyproject.toml > .venv-floors/floors.txt
 	.venv-floors/bin/pip install --quiet --constraint .venv-floors/floors.txt --editable ".[dev]"
-	.venv-floors/bin/pytest -n auto --hypothesis-seed=0
+	.venv-floors/bin/$(TESTS)
 
 bench: .venv/installed
 	$(BIN)/pip install --quiet --editable ".[bench]"

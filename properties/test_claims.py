@@ -11,10 +11,14 @@ MISTAKES = [(check, mistake) for check in CHECKS for mistake in check.broken]
 
 @pytest.mark.parametrize("check", CHECKS, ids=[f"{c.claim}-{c.evidence}" for c in CHECKS])
 def test_the_claim_holds(check: Check) -> None:
-    """The check passes, and has a broken variant."""
+    """The check passes."""
     assert check.run
     assert check.run(Trial(), {}) is None
-    assert check.broken, "a check must be shown able to fail"
+
+
+def test_every_check_has_a_broken_variant() -> None:
+    """A check must be shown able to fail."""
+    assert not [check.claim for check in CHECKS if not check.broken]
 
 
 @pytest.mark.parametrize(

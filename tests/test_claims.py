@@ -277,8 +277,8 @@ def test_a_wrong_kernel_is_caught_whatever_the_seed(run, write, slip):
 
 
 def test_correct_kernels_pass_and_the_rest_is_skipped(run, refusal, write):
-    def passed(kernels):
-        result = run("check --json --impl", kernels)
+    def passed(kernels, *claims):
+        result = run("check --json --impl", kernels, *claims)
         assert result.status == 0
         return {claim["id"] for claim in result["claims"] if claim["status"] != "skipped"}
 
@@ -286,10 +286,11 @@ def test_correct_kernels_pass_and_the_rest_is_skipped(run, refusal, write):
     assert passed(
         write("k.py", "def truncate(*given):\n    return __import__('k2').truncate(*given)")
     ) == {"fast-truncate", "fast-truncate-wide"}
-    assert passed("exactcert") > {
+    of_the_other_kernels = {
         "fast-circuits",
         "fast-attention",
         "fast-certificates",
         "fast-survivors",
     }
+    assert passed("exactcert", *of_the_other_kernels) == of_the_other_kernels
     assert "none of the kernels" in refusal("check --impl", write("empty.py", ""))

@@ -119,7 +119,7 @@ def test_an_unknown_name_is_refused(refusal):
 def test_a_class_that_is_not_listed_gets_no_curve(run):
     run("certify tc0:3 --target or:3 --gates 3 --report r.html")
     page = Path("r.html").read_text()
-    assert "The minimum is" in page and "<img" not in page
+    assert "Minimum certificate of size" in page and "<img" not in page
 
 
 @pytest.mark.parametrize(
