@@ -4,17 +4,10 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
-from pydantic_core import from_json, to_json
-
 from exactcert.formats.files import ENCODING, require_content
 from exactcert.spec.types.errors import InputError
 
 Document = TypeVar("Document")
-
-
-def read_document(path: Path, kind: str, version: int, shape: type[Document]) -> Document:
-    """A file of a format that has had only one version."""
-    return read_any_version(path, kind, {version: shape})
 
 
 def read_any_version(path: Path, kind: str, shapes: Mapping[int, type[Document]]) -> Document:
@@ -25,6 +18,8 @@ def read_any_version(path: Path, kind: str, shapes: Mapping[int, type[Document]]
 
 def read_fields(path: Path, kind: str, versions: Collection[int]) -> tuple[int, dict[str, Any]]:
     """The file's version, and its other fields as they were parsed."""
+    from pydantic_core import from_json  # Slow to load, and most commands need none.
+
     require_content(path)
     text = path.read_text(encoding=ENCODING)
     try:
@@ -46,7 +41,8 @@ def validated(
     fields: Mapping[str, Any], shape: type[Document], extra: Literal["allow", "forbid"] = "forbid"
 ) -> Document:
     """Parsed JSON in a shape, with no value converted. `extra` is for keys that the shape lacks."""
-    from pydantic import TypeAdapter, ValidationError  # Slow to load, and most commands need none.
+    from pydantic import TypeAdapter, ValidationError
+    from pydantic_core import to_json
 
     try:
         return TypeAdapter(shape).validate_json(to_json(fields), strict=True, extra=extra)

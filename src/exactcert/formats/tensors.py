@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic_core import from_json
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
@@ -64,6 +63,8 @@ def read_tensors(path: Path, *kinds: str) -> Tensors:
 
 
 def _fields_in(metadata: Mapping[str, str], kinds: tuple[str, ...]) -> dict[str, Any]:
+    from pydantic_core import from_json  # Slow to load, and most commands read no weights.
+
     fields = from_json(metadata.get("exactcert", "null"))
     if not isinstance(fields, dict) or fields.get("kind") not in kinds:
         raise InputError(
