@@ -1,10 +1,17 @@
 import json
+import signal
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 from tests.support import ROOT
+
+
+@pytest.fixture(scope="session", autouse=True)
+def ctrl_c_works():
+    """A shell starts its background jobs with Ctrl-C ignored, and some tests press it."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 class Outcome:
