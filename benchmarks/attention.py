@@ -18,7 +18,8 @@ def rows():
             "ours": lambda: ec.truncate(values, fmt),
             "APyTypes": lambda: APyFloatArray.from_array(values, 4, 3).to_numpy(),
             "APyTypes, kept in its own type,": lambda: APyFloatArray.from_array(values, 4, 3),
-        }
+        },
+        rounds=8,  # The first ones pay for fresh memory, which can take longer than the work.
     )
     assert np.array_equal(rounded["ours"], rounded["APyTypes"])
     ours = {"ours": times.pop("ours") / len(values)}
