@@ -116,8 +116,12 @@ def _rounded(given: Array, saturated: Array, fmt: FloatFormat) -> Array:
 
 def _binades(values: Array, own: _Float, fmt: FloatFormat) -> Array:
     exponents = _reinterpreted(values, own.integers) & own.exponent_mask
-    least_exponent = max(fmt.least_exponent, 1 - own.bias)
-    return clipped(_reinterpreted(exponents, own.name), 2.0**least_exponent, math.inf)
+    powers = _reinterpreted(exponents, own.name)
+    least = 2.0 ** max(fmt.least_exponent, 1 - own.bias)
+    if isinstance(powers, np.ndarray):
+        # With a second temporary, the allocator returns both to the system after every chunk.
+        return powers.clip(least, math.inf, out=powers)
+    return clipped(powers, least, math.inf)
 
 
 def _by_adding(values: Array, fmt: FloatFormat) -> Array:
